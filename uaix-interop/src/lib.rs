@@ -1,0 +1,1 @@
+//! Other formats, as pure functions: nothing here reads a file, a clock or the network.
