@@ -28,7 +28,6 @@ mod item;
 mod jsonl;
 mod memory;
 mod query;
-mod secrets;
 mod stored;
 mod text;
 mod time;

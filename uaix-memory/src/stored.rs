@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uaix_core::{Error, MemoryEntry, NewEntry, PackageId, Problem, ProblemKind, Result, limits};
+use uaix_interop::secrets;
 
 use crate::item::Labels;
-use crate::{Evidence, Item, secrets};
+use crate::{Evidence, Item};
 
 /// The log of notes and trajectories.
 pub(crate) const LONG_TERM: &str = "long-term";

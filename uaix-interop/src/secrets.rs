@@ -35,16 +35,24 @@ const KINDS: [(&str, &str, &str); 14] = [
     ("a URL with a password", "://", r"://[^\s/:@]+:[^\s/@]{3,}@"),
 ];
 
-pub(crate) fn check(text: &str) -> Result<(), Problem> {
-    static SHAPES: LazyLock<[Regex; KINDS.len()]> =
-        LazyLock::new(|| KINDS.map(|(.., shape)| Regex::new(shape).expect("the shapes are valid")));
-    let mut kinds = KINDS.iter().zip(&*SHAPES);
-    match kinds.find(|((_, fragment, _), shape)| text.contains(fragment) && shape.is_match(text)) {
+/// Refuses text that holds what looks like a key or token. The problem never repeats it.
+pub fn check(text: &str) -> Result<(), Problem> {
+    match kind_in(text) {
         None => Ok(()),
-        Some(((kind, ..), _)) => Err(Problem::new(
+        Some(kind) => Err(Problem::new(
             ProblemKind::Secret,
             format!("the text holds what looks like {kind}"),
             "take it out, since a memory can end up in a prompt",
         )),
     }
+}
+
+/// The kind of secret that `text` seems to hold, such as "a private key".
+pub fn kind_in(text: &str) -> Option<&'static str> {
+    static SHAPES: LazyLock<[Regex; KINDS.len()]> =
+        LazyLock::new(|| KINDS.map(|(.., shape)| Regex::new(shape).expect("the shapes are valid")));
+    let mut kinds = KINDS.iter().zip(&*SHAPES);
+    let ((kind, ..), _) =
+        kinds.find(|((_, fragment, _), shape)| text.contains(fragment) && shape.is_match(text))?;
+    Some(kind)
 }
