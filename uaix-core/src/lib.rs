@@ -74,7 +74,7 @@ pub use error::{Error, Problem, ProblemKind, Result, StaleWrite};
 pub use package::medium::Folder;
 pub use package::{
     AdoptOptions, CheckReport, Declaration, FileReport, FileState, Note, NoteKind, Package,
-    Profile, PublicKey, ScopeTrigger, SigningKey, Standing,
+    Profile, PublicKey, ScopeTrigger, Signature, SigningKey, Standing,
 };
 pub use record::{
     Authority, Binding, CheckpointName, Confidence, Content, Conversion, CredentialId, Digest,

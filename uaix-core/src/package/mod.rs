@@ -27,7 +27,7 @@ pub use note::{Note, NoteKind};
 pub use options::AdoptOptions;
 pub use profile::{Profile, ScopeTrigger};
 use signature::Signatures;
-pub use signature::{PublicKey, SigningKey};
+pub use signature::{PublicKey, Signature, SigningKey};
 use survey::{Mode, Survey};
 
 use crate::record::{

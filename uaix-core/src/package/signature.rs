@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use ed25519_dalek::{Signature, Signer, VerifyingKey};
+use ed25519_dalek::{Signer, VerifyingKey};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Members;
@@ -23,6 +23,15 @@ const SECRET_PREFIX: &str = "ed25519-secret:";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PublicKey([u8; 32]);
 
+impl PublicKey {
+    /// Whether this key made `signature` for `message`.
+    pub fn verifies(&self, message: &[u8], signature: &Signature) -> bool {
+        let signature = ed25519_dalek::Signature::from_bytes(&signature.0);
+        VerifyingKey::from_bytes(&self.0)
+            .is_ok_and(|key| key.verify_strict(message, &signature).is_ok())
+    }
+}
+
 impl fmt::Display for PublicKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{PUBLIC_PREFIX}{}", hex::encode(self.0))
@@ -39,6 +48,29 @@ impl FromStr for PublicKey {
 
 serde_as_text!(PublicKey, compact [u8; 32]);
 
+/// An Ed25519 signature, written as 128 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature([u8; 64]);
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for Signature {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        hex::FromHex::from_hex(text).map(Self).map_err(|_| {
+            let help = "give 128 hexadecimal digits";
+            Problem::new(ProblemKind::Argument, "that is not a signature", help)
+        })
+    }
+}
+
+serde_as_text!(Signature);
+
 /// An author's secret key. `Debug` shows only its public half.
 #[derive(Clone)]
 pub struct SigningKey(ed25519_dalek::SigningKey);
@@ -53,6 +85,11 @@ impl SigningKey {
     /// The key that readers trust.
     pub fn public_key(&self) -> PublicKey {
         PublicKey(self.0.verifying_key().to_bytes())
+    }
+
+    /// Signs `message`. Begin it with a prefix of your own, so that it cannot pass for a manifest.
+    pub fn sign(&self, message: &[u8]) -> Signature {
+        Signature(self.0.sign(message).to_bytes())
     }
 
     /// The secret as text, which [`FromStr`] reads back.
@@ -106,12 +143,8 @@ struct Signed {
 
 impl Signed {
     fn covers(&self, manifest: &[u8]) -> bool {
-        let key = VerifyingKey::from_bytes(&self.public_key.0).ok();
-        let signature = <[u8; 64] as hex::FromHex>::from_hex(&self.signature).ok();
-        key.zip(signature).is_some_and(|(key, signature)| {
-            key.verify_strict(manifest, &Signature::from_bytes(&signature))
-                .is_ok()
-        })
+        let signature = self.signature.parse();
+        signature.is_ok_and(|signature| self.public_key.verifies(manifest, &signature))
     }
 }
 
@@ -135,7 +168,7 @@ impl Signatures {
     }
 
     pub(super) fn parse_unchecked(bytes: &[u8]) -> Result<Self, Problem> {
-        let document = Json::parse(&crate::record::decode(bytes)?.0)?;
+        let document = Json::from_bytes(bytes)?;
         let mut members = Members::of(&document)?;
         members.check_version(VERSION)?;
         let items = members.read("signatures", "a list", Json::as_array)?;
@@ -179,7 +212,7 @@ impl Signatures {
 
     fn add(&mut self, key: &SigningKey, manifest: &[u8]) {
         let public_key = key.public_key();
-        let signature = hex::encode(key.0.sign(manifest).to_bytes());
+        let signature = key.sign(manifest).to_string();
         self.0
             .retain(|s| s.public_key != public_key && s.covers(manifest));
         self.0.push(Signed {

@@ -38,6 +38,11 @@ impl Json {
         parse::document(text)
     }
 
+    /// Parses a file as an editor saved it: UTF-8 or UTF-16, with or without a byte order mark.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Problem> {
+        Self::parse(&super::decode(bytes)?.0)
+    }
+
     /// The canonical form of RFC 8785. A number that is not finite is written as `null`.
     pub fn to_canonical(&self) -> String {
         canonical(self)
@@ -92,7 +97,7 @@ impl Json {
     }
 
     /// The value of a number that is whole, exact and not negative.
-    pub(crate) fn as_u64(&self) -> Option<u64> {
+    pub fn as_u64(&self) -> Option<u64> {
         let number = self.as_f64()?;
         (number >= 0.0 && is_small_integer(number)).then_some(number as u64)
     }
