@@ -56,3 +56,26 @@ pub fn kind_in(text: &str) -> Option<&'static str> {
         kinds.find(|((_, fragment, _), shape)| text.contains(fragment) && shape.is_match(text))?;
     Some(kind)
 }
+
+/// Whether a field or parameter of this name, in any spelling, is meant for a credential.
+pub fn is_credential_name(name: &str) -> bool {
+    const ENDINGS: [&str; 15] = [
+        "accesstoken",
+        "admintoken",
+        "apikey",
+        "apitoken",
+        "authtoken",
+        "bearertoken",
+        "clientsecret",
+        "passphrase",
+        "passwd",
+        "password",
+        "privatekey",
+        "refreshtoken",
+        "secretkey",
+        "sessiontoken",
+        "writetoken",
+    ];
+    let name = name.replace(['_', '-', '.', ' '], "").to_ascii_lowercase();
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
