@@ -134,7 +134,9 @@ impl From<&Error> for Failure {
             _ => Value::Null,
         };
         let status = match error {
-            Error::Conflict(_) | Error::Diverged(_) | Error::Unresolved(_) => Status::Conflict,
+            Error::Conflict(_) | Error::Diverged(_) | Error::Outdated(_) | Error::Unresolved(_) => {
+                Status::Conflict
+            }
             _ => Status::Failed,
         };
         let message = match error {

@@ -51,6 +51,14 @@ pub enum Error {
     #[error("{0}")]
     Conflict(Box<StaleWrite>),
 
+    /// A change to memory expected a revision, or a state of review, that is past.
+    #[error("{0}")]
+    Outdated(String),
+
+    /// The subject is under a hold, so nothing was erased.
+    #[error("{0}")]
+    OnHold(String),
+
     /// An import met records that had also changed in the store. No head moved.
     #[error("{0}")]
     Diverged(Box<crate::engine::ConflictBundle>),
@@ -141,7 +149,8 @@ impl Error {
             Self::Untrusted(_) => "untrusted",
             Self::NotFound(_) => "not_found",
             Self::AlreadyExists(_) => "already_exists",
-            Self::Conflict(_) => "conflict",
+            Self::Conflict(_) | Self::Outdated(_) => "conflict",
+            Self::OnHold(_) => "on_hold",
             Self::Diverged(_) => "diverged",
             Self::Unresolved(_) => "unresolved",
             Self::Unsealed(_) => "unsealed",

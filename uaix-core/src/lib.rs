@@ -62,6 +62,10 @@ mod startup;
 pub mod store;
 
 pub use engine::{
+    Acceptance, Decision, Destination, Disposal, Disposed, Expect, Hold, MemoryDraft,
+    MemorySnapshot, ReviewPolicy, Subject, SubjectStatus, Submission, Verdict, Wrote,
+};
+pub use engine::{
     Appended, BootstrapOptions, Bootstrapped, ChangeKind, Checkpoint, Choice, Conflict,
     ConflictBundle, Copied, Credential, Derivation, Difference, Engine, EngineBuilder, Entries,
     EntryId, ForkKind, ForkOrigin, Grant, HeadMove, History, ImportAction, ImportOptions,

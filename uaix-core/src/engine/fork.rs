@@ -131,6 +131,7 @@ impl Fork<'_> {
                     draft.advance(revision, content.clone())?;
                 }
                 draft.begin_as(&source, ledger, Operation::Fork);
+                draft.state_mut().review = view.state.review.clone();
                 draft.state_mut().origin = Some(self.origin.clone());
                 Ok(id)
             },

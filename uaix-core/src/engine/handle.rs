@@ -21,7 +21,7 @@ pub struct StoredPackage {
     pub(super) caller: Caller,
     clearance: Sensitivity,
     pub(super) idempotency_key: Option<IdempotencyKey>,
-    lease: Option<LeaseId>,
+    pub(super) lease: Option<LeaseId>,
 }
 
 impl StoredPackage {

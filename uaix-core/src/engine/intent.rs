@@ -7,9 +7,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::authority::Access;
+use super::memory::Doomed;
+use super::prune;
 use super::storage::{Backoff, Draft, View};
-use super::{EntryId, memory, prune};
-use crate::record::LogName;
 use crate::store::Outcome;
 use crate::{Error, Result};
 
@@ -20,7 +20,7 @@ pub(crate) enum Intent {
     /// Erase that log, and the other rows that nothing needs.
     PruneRows,
     /// Erase these memories, which no read gives any more.
-    Forget(LogName, Vec<EntryId>),
+    Forget(Doomed),
 }
 
 impl Draft<'_> {
@@ -43,7 +43,7 @@ pub(super) fn finish(mut view: View) -> Result<()> {
                 prune::erase_revisions(&mut draft).map(|()| Some(Intent::PruneRows))
             }
             Intent::PruneRows => prune::erase_rows(&draft).map(|()| None),
-            Intent::Forget(log, ids) => memory::erase(&draft, log, ids).map(|()| None),
+            Intent::Forget(doomed) => doomed.erase(&draft).map(|()| None),
         };
         match next {
             Ok(next) => {

@@ -45,7 +45,11 @@ pub use history::{ChangeKind, HeadMove, History, Log, LogEntry, Operation, PastR
 pub use import::{
     Derivation, ImportAction, ImportOptions, ImportOutcome, ImportReceipt, ImportedFile,
 };
-pub use memory::{Appended, Entries, EntryId, MemoryEntry, NewEntry, Outlook};
+pub use memory::{
+    Acceptance, Appended, Decision, Destination, Disposal, Disposed, Entries, EntryId, Expect,
+    Hold, MemoryDraft, MemoryEntry, MemorySnapshot, NewEntry, Outlook, ReviewPolicy, Subject,
+    SubjectStatus, Submission, Verdict, Wrote,
+};
 pub use project::Project;
 pub use prune::Pruned;
 pub use read::Status;

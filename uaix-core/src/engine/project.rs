@@ -79,8 +79,15 @@ impl Project {
     }
 
     /// Erases what interrupted purges, copies, branches and restores have left, and says how many
-    /// packages that was. A copy, branch or restore that is still running fails.
+    /// packages that was. A copy, branch or restore that is still running fails. It also finishes
+    /// an interrupted [disposal](Self::dispose).
     pub fn sweep(&self) -> Result<usize> {
+        let swept = self.clear_hidden()?;
+        self.finish_disposals()?;
+        Ok(swept)
+    }
+
+    pub(super) fn clear_hidden(&self) -> Result<usize> {
         let mut swept = 0;
         for summary in self.summaries()?.iter().filter(|summary| summary.hidden) {
             swept += usize::from(self.clear(summary.id)?.is_none());

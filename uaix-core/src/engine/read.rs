@@ -93,7 +93,12 @@ impl StoredPackage {
                 files: state.heads.iter().filter(is_file).count(),
                 missing: view.without_hidden(view.missing(), clearance),
                 conflicted: view.without_hidden(view.conflicted(), clearance),
-                logs: state.logs.keys().cloned().collect(),
+                logs: state
+                    .logs
+                    .keys()
+                    .filter(|log| super::memory::is_callers(log))
+                    .cloned()
+                    .collect(),
                 origin: state.origin.clone(),
             })
         })

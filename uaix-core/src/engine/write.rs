@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Operation;
 use super::authority::{Access, Need, Scope, check_ungoverned_write};
 use super::redaction::not_writable;
 use super::storage::{Chronicle, Draft, Head};
+use super::{MemoryEntry, Operation};
 use crate::package::layout;
 use crate::record::{
     Authority, Confidence, Content, Identity, Inspection, LogicalPath, Metadata, ProfileName,
@@ -176,6 +176,29 @@ impl StoredPackage {
         })?;
         Ok(written.into_metadata(self))
     }
+}
+
+/// Writes a submission that a reviewer has accepted. The log names it as the reason.
+pub(super) fn accept(
+    draft: &mut Draft<'_>,
+    access: &Access,
+    path: &LogicalPath,
+    expect: Option<RevisionId>,
+    submitted: &MemoryEntry,
+) -> Result<RevisionId> {
+    let assigned = draft.state.at(path).map(|head| head.revision().assigned);
+    let level = assigned.unwrap_or_default().max(submitted.sensitivity);
+    let put = Put {
+        path: path.clone(),
+        inspection: inspect(path, &submitted.content)?,
+        content: submitted.content.clone(),
+        expect,
+        options: &PutOptions::new().sensitivity(level),
+    };
+    let written = put.decide(draft, access)?;
+    let reason = Reason::new(format!("accepted submission {}", submitted.id))?;
+    draft.log_as(Operation::Put, Some(reason));
+    Ok(written.revision.id)
 }
 
 struct Put<'a> {

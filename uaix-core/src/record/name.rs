@@ -98,7 +98,7 @@ name_type! {
     LogName, "log name", NAME_BYTES
 }
 name_type! {
-    /// Why a record was deleted or a conflict settled.
+    /// Why something was deleted, settled or decided.
     Reason, "reason", REASON_BYTES
 }
 
@@ -113,7 +113,7 @@ macro_rules! literals {
     };
 }
 
-literals!(Authority, Binding, ProfileName, Reason);
+literals!(Authority, Binding, LogName, ProfileName, Reason);
 
 impl Authority {
     /// Whoever edited the files of a folder or archive.

@@ -19,6 +19,8 @@ pub(crate) enum Need {
     Owner,
     /// To be known.
     Nothing,
+    /// To be known here or as a pool's guest. Each step of the call then asks for what it needs.
+    Visitor,
     Scope(Scope),
     /// The scope, and full clearance.
     Unredacted(Scope),
@@ -68,6 +70,7 @@ impl Access {
     pub(crate) fn satisfy(&self, need: Need) -> Result<()> {
         let refuse = |why: &str| Err(Error::Forbidden(why.into()));
         match need {
+            Need::Visitor => Ok(()),
             Need::Memory { pool, .. } if self.is_guest => self.require(pool, "this call"),
             _ if self.is_guest => refuse("only a pool's memory may be used"),
             Need::Owner if self.credential.is_some() => {

@@ -26,6 +26,8 @@ named_enum! {
         Produce = "matm:produce",
         /// Read the pools that the token names.
         Consume = "matm:consume",
+        /// List what is held for review and decide on it, and read the audit trail.
+        Review = "memory:review",
     }
 }
 

@@ -26,6 +26,10 @@ pub(crate) mod tables {
     pub(crate) const ANSWERS: Table = Table::fixed("answers");
     /// In the reserved package: a row for each memory that was forgotten.
     pub(crate) const FORGOTTEN: Table = Table::fixed("forgotten");
+    /// In the reserved package, by a subject's digest: the tombstone of its last disposal.
+    pub(crate) const DISPOSED: Table = Table::fixed("disposed");
+    /// In the reserved package, by a subject's digest: the hold that it is under.
+    pub(crate) const HOLDS: Table = Table::fixed("holds");
 
     /// Rows by entry id: one memory log.
     pub(crate) fn memory(log: &LogName) -> Table {

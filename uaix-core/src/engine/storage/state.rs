@@ -8,6 +8,7 @@ use super::Timeline;
 use crate::engine::authority::StoredCredential;
 use crate::engine::import::Seen;
 use crate::engine::intent::Intent;
+use crate::engine::memory::{ReviewPolicy, Subjects};
 use crate::engine::{Checkpoint, ForkOrigin, Lease};
 use crate::package::manifest::{Entry, Manifest};
 use crate::package::signature::Signatures;
@@ -144,6 +145,8 @@ pub(crate) struct State {
     pub(crate) logs: BTreeMap<LogName, u64>,
     /// The last commit that added or forgot a memory.
     pub(crate) memory_through: Sequence,
+    pub(crate) review: ReviewPolicy,
+    pub(crate) subjects: Subjects,
     pub(crate) credentials: Vec<StoredCredential>,
     pub(crate) lease: Option<Lease>,
     pub(crate) lease_epoch: u64,
@@ -174,6 +177,8 @@ impl State {
             checkpoints: Vec::new(),
             logs: BTreeMap::new(),
             memory_through: Sequence::default(),
+            review: ReviewPolicy::default(),
+            subjects: Subjects::default(),
             credentials: Vec::new(),
             lease: None,
             lease_epoch: 0,

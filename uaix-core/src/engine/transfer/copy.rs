@@ -68,6 +68,7 @@ impl Project {
             progress(&package, package.copy_package(destination)?);
         }
         destination.add_forgotten(&Vec::from_iter(self.forgotten()?))?;
+        self.copy_subjects(destination)?;
 
         let Some(reserved) = self.reserved()? else {
             return Ok(());

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{BATCH_BYTES, BATCH_ITEMS, Item};
 use crate::engine::authority::Access;
+use crate::engine::memory::Tombstones;
 use crate::engine::project::name_taken;
 use crate::engine::storage::{Draft, Phase, Reader, State, View, tables};
 use crate::engine::{EntryId, purge};
@@ -19,6 +20,7 @@ pub(crate) struct Fill {
     sequence: Sequence,
     /// The memories that must not come along, and how many of each table have been left out.
     forgotten: HashSet<EntryId>,
+    disposed: Tombstones,
     left_out: HashMap<Table, u64>,
     memory: HashSet<Table>,
     batch: Vec<Item>,
@@ -46,6 +48,7 @@ impl Fill {
             state,
             sequence,
             forgotten: HashSet::new(),
+            disposed: Tombstones::default(),
             left_out: HashMap::new(),
             batch: Vec::new(),
             batch_bytes: 0,
@@ -53,6 +56,8 @@ impl Fill {
             is_published: false,
         };
         fill.flush()?;
+        // A disposal that comes after this read finds the hidden package, and erases it.
+        fill.disposed = project.tombstones()?;
         Ok(fill)
     }
 
@@ -64,7 +69,7 @@ impl Fill {
         self.batch_bytes += match &item {
             Item::Row(table, row) => {
                 let id = EntryId::in_key(&row.key).filter(|_| self.memory.contains(table));
-                if id.is_some_and(|id| self.forgotten.contains(&id)) {
+                if id.is_some_and(|id| self.forgotten.contains(&id) || self.disposed.condemn(row)) {
                     *self.left_out.entry(table.clone()).or_default() += 1;
                     return Ok(());
                 }

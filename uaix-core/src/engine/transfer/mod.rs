@@ -130,6 +130,7 @@ impl StoredPackage {
         need: Need,
         mut read: impl FnMut(&View, &Access) -> Result<T>,
     ) -> Result<T> {
+        self.open_memory(need)?;
         loop {
             let outcome = self.read(need, |view, access| match view.state.intent {
                 Some(_) => intent::finish(view.clone()).map(|()| None),

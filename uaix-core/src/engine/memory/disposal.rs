@@ -1,0 +1,288 @@
+//! Disposing of a subject: erasing all that is marked as being about it, in every package.
+//!
+//! One commit to the reserved package holds the tombstone and the intent. Then each package forgets
+//! what the tombstones condemn, and a last commit clears the intent. Until it has, whoever reads a
+//! package's memory first does that package's part, so nothing that is condemned is ever given.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::tombstones::Tombstone;
+use super::{Doomed, EntryId, Expect, MemoryEntry, Subject, Tombstones, audit_log};
+use crate::engine::authority::{Access, Need};
+use crate::engine::storage::{Rows, View, tables};
+use crate::record::{Authority, Binding, Digest, Reason, RevisionId};
+use crate::store::Target;
+use crate::{Error, Project, Result, StoredPackage, Timestamp, limits};
+
+/// What a project keeps of a disposal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Disposal {
+    /// Its id, which is the subject's revision until the next.
+    pub id: RevisionId,
+    /// When it was ordered.
+    pub at: Timestamp,
+    /// By whom.
+    pub authority: Authority,
+    /// The hash of its reason, whose words could name the subject.
+    pub reason_sha256: Digest,
+}
+
+/// An order to keep what is known of a subject.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hold {
+    /// When it was placed.
+    pub at: Timestamp,
+    /// By whom.
+    pub authority: Authority,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Where a subject stands in a project.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SubjectStatus {
+    /// Its last disposal.
+    pub disposal: Option<Disposal>,
+    /// The hold that it is under.
+    pub hold: Option<Hold>,
+}
+
+/// A disposal that has reached every package.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Disposed {
+    /// What stays.
+    pub disposal: Disposal,
+    /// How many stored entries were about the subject, in each package that had any.
+    pub erased: BTreeMap<Binding, u64>,
+    /// Those of them that were in an audit trail, which say where copies may have gone.
+    pub audited: Vec<MemoryEntry>,
+}
+
+/// What a project has about one subject, in every timeline.
+#[derive(Default)]
+struct Survey {
+    counts: BTreeMap<Binding, u64>,
+    audited: Vec<MemoryEntry>,
+    /// The sources of its entries that are not marked themselves, and their sources in turn.
+    sources: BTreeSet<EntryId>,
+}
+
+impl Survey {
+    fn add(&mut self, view: &View, subject: Digest) -> Result<()> {
+        let (mut wanted, mut others) = (Vec::new(), HashMap::new());
+        let mut marked = BTreeSet::new();
+        for log in view.state.logs.keys() {
+            for entry in view.stored_entries(log) {
+                let entry = entry?;
+                if entry.has_mark(subject) {
+                    marked.insert(entry.id);
+                    wanted.extend(&entry.sources);
+                    self.audited.extend((*log == audit_log()).then_some(entry));
+                } else if !entry.sources.is_empty() {
+                    others.insert(entry.id, entry.sources);
+                }
+            }
+        }
+        while let Some(id) = wanted.pop() {
+            if !marked.contains(&id) {
+                self.sources.insert(id);
+                wanted.extend(others.remove(&id).into_iter().flatten());
+            }
+        }
+        if !marked.is_empty() {
+            self.counts
+                .insert(view.state.binding.clone(), marked.len() as u64);
+        }
+        Ok(())
+    }
+}
+
+/// A package that was purged meanwhile has nothing left to erase.
+fn unless_purged(outcome: Result<()>) -> Result<()> {
+    match outcome {
+        Err(Error::NotFound(_)) => Ok(()),
+        other => other,
+    }
+}
+
+impl View {
+    fn subject_status(&self, subject: Digest) -> Result<SubjectStatus> {
+        let tombstone = self.of_subject::<Tombstone>(tables::DISPOSED, subject)?;
+        Ok(SubjectStatus {
+            disposal: tombstone.map(|tombstone| tombstone.disposal),
+            hold: self.of_subject(tables::HOLDS, subject)?,
+        })
+    }
+}
+
+impl Project {
+    /// Whether `subject` is under a hold, and when it was last disposed of.
+    pub fn subject_status(&self, subject: &Subject) -> Result<SubjectStatus> {
+        let status = self
+            .reserved()?
+            .map(|view| view.subject_status(subject.digest()));
+        Ok(status.transpose()?.unwrap_or_default())
+    }
+
+    /// Makes [`dispose`](Self::dispose) refuse `subject` until the hold is released. A hold that it
+    /// is under already stays, and is returned.
+    pub fn hold(&self, subject: &Subject, authority: &Authority, reason: &Reason) -> Result<Hold> {
+        self.write_reserved(None, |draft| {
+            if let Some(hold) = draft.of_subject(tables::HOLDS, subject.digest())? {
+                return Ok(hold);
+            }
+            let hold = Hold {
+                at: draft.now,
+                authority: authority.clone(),
+                reason: reason.clone(),
+            };
+            draft.put_of_subject(tables::HOLDS, subject.digest(), &hold)?;
+            Ok(hold)
+        })
+    }
+
+    /// Erases the hold on `subject`, and returns it if there was one.
+    pub fn release_hold(&self, subject: &Subject) -> Result<Option<Hold>> {
+        let Some(reserved) = self.reserved()? else {
+            return Ok(None);
+        };
+        let hold = reserved.of_subject(tables::HOLDS, subject.digest())?;
+        let key = subject.digest().as_bytes().to_vec();
+        reserved.erase(Target::Rows(tables::HOLDS, vec![key]))?;
+        Ok(hold)
+    }
+
+    /// Erases every entry that is [about](crate::NewEntry::about) `subject`, from every package and
+    /// timeline, as [`forget`](StoredPackage::forget) would. `expect` is its last disposal.
+    ///
+    /// No rewind, branch, copy or restore brings one back into this project. What is learned
+    /// afterwards is kept. A copy, branch or restore that is running fails. If the call is
+    /// interrupted, no read gives what is left, and [`sweep`](Self::sweep) or any later disposal
+    /// erases it. Under a [hold](Self::hold) it fails with [`Error::OnHold`].
+    pub fn dispose(
+        &self,
+        subject: &Subject,
+        expect: Expect<RevisionId>,
+        authority: &Authority,
+        reason: &Reason,
+    ) -> Result<Disposed> {
+        self.finish_disposals()?;
+        let (subject, mut survey) = (subject.digest(), Survey::default());
+        for package in self.packages()? {
+            unless_purged(package.read(
+                Need::Owner,
+                |view, _| match view.state.subjects.has_marks {
+                    true => survey.add(view, subject),
+                    false => Ok(()),
+                },
+            ))?;
+        }
+        let request = self.request(&("dispose", subject, expect, authority, reason));
+        let disposal = self.write_reserved(Some(request), |draft| {
+            if let Some(Hold {
+                authority, reason, ..
+            }) = draft.of_subject(tables::HOLDS, subject)?
+            {
+                return Err(Error::OnHold(format!(
+                    "nothing was erased, since {authority} has put the subject under a hold \
+                     ({reason}); release that first"
+                )));
+            }
+            let last = draft.of_subject::<Tombstone>(tables::DISPOSED, subject)?;
+            expect.check(last.as_ref().map(|last| last.disposal.id), "the subject")?;
+            let mut sources = survey.sources.clone();
+            sources.extend(last.into_iter().flat_map(|last| last.sources));
+            let tombstone = Tombstone {
+                disposal: Disposal {
+                    id: RevisionId::mint(draft.stamp.environment),
+                    at: draft.now,
+                    authority: authority.clone(),
+                    reason_sha256: Digest::of(reason.as_str()),
+                },
+                sources: sources.into_iter().collect(),
+            };
+            draft.put_of_subject(tables::DISPOSED, subject, &tombstone)?;
+            draft
+                .state_mut()
+                .subjects
+                .disposing
+                .push(tombstone.disposal.id);
+            Ok(tombstone.disposal)
+        })?;
+        self.finish_disposals()?;
+        Ok(Disposed {
+            disposal,
+            erased: survey.counts,
+            audited: survey.audited,
+        })
+    }
+
+    fn unfinished_disposals(&self) -> Result<Vec<RevisionId>> {
+        let reserved = self.reserved()?;
+        Ok(reserved.map_or(Vec::new(), |view| view.state.subjects.disposing))
+    }
+
+    /// The intent's steps.
+    pub(crate) fn finish_disposals(&self) -> Result<()> {
+        let unfinished = self.unfinished_disposals()?;
+        if unfinished.is_empty() {
+            return Ok(());
+        }
+        // A package that is being filled has not heard of the tombstone. Any later one will have.
+        self.clear_hidden()?;
+        let tombstones = self.tombstones()?;
+        for package in self.packages()? {
+            unless_purged(package.erase_condemned(&tombstones))?;
+        }
+        self.write_reserved(None, |draft| {
+            let disposing = &mut draft.state_mut().subjects.disposing;
+            disposing.retain(|id| !unfinished.contains(id));
+            Ok(())
+        })
+    }
+}
+
+impl StoredPackage {
+    /// [`Self::open`], once this package has done its part of any unfinished disposal.
+    pub(crate) fn open_memory(&self, need: Need) -> Result<(View, Access)> {
+        let (view, access) = self.open(need)?;
+        let project = self.project();
+        if !view.state.subjects.has_marks || project.unfinished_disposals()?.is_empty() {
+            return Ok((view, access));
+        }
+        let as_owner = project.handle(self.id(), self.binding().clone());
+        as_owner.erase_condemned(&project.tombstones()?)?;
+        self.open(need)
+    }
+
+    fn erase_condemned(&self, tombstones: &Tombstones) -> Result<()> {
+        // A write first finishes the intent that the one before it left.
+        while self.write(Need::Owner, None, |draft, _| {
+            let mut doomed = Doomed::default();
+            let logs = draft
+                .state
+                .logs
+                .keys()
+                .filter(|_| draft.state.subjects.has_marks);
+            for log in logs {
+                let mut rows = Rows::all(draft, tables::memory(log));
+                while doomed.len() < limits::ROWS_PER_COMMIT
+                    && let Some(row) = rows.next().transpose()?
+                {
+                    if tombstones.condemn(&row) {
+                        doomed.add(log, MemoryEntry::read(draft, &row)?.id);
+                    }
+                }
+            }
+            doomed.begin(draft);
+            Ok(draft.is_changed())
+        })? {}
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! Forgetting: erasing entries for good, with every copy that review has made of them.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::review::Decision;
+use super::{EntryId, Wrote, callers_log, decisions_log, held_log};
+use crate::engine::authority::{Need, Scope};
+use crate::engine::intent::Intent;
+use crate::engine::storage::{Draft, Rows, View, encode, tables};
+use crate::record::{LogName, PackageId, Sequence};
+use crate::store::{Row, Target};
+use crate::{Project, Result, StoredPackage, limits};
+
+/// Stored entries that are to be erased, by log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Doomed(BTreeMap<LogName, BTreeSet<EntryId>>);
+
+impl Doomed {
+    pub(super) fn add(&mut self, log: &LogName, id: EntryId) {
+        self.0.entry(log.clone()).or_default().insert(id);
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.values().map(BTreeSet::len).sum()
+    }
+
+    /// Hides the entries with this commit, and leaves the intent to erase them.
+    pub(super) fn begin(self, draft: &mut Draft<'_>) {
+        if self.0.is_empty() {
+            return;
+        }
+        let sequence = draft.sequence;
+        let state = draft.state_mut();
+        for (log, ids) in &self.0 {
+            let count = state.logs.entry(log.clone()).or_default();
+            *count = count.saturating_sub(ids.len() as u64);
+        }
+        state.memory_through = sequence;
+        draft.begin(Intent::Forget(self));
+    }
+
+    /// The intent's steps.
+    pub(crate) fn erase(&self, view: &View) -> Result<()> {
+        let mut logs = self.0.iter();
+        logs.try_for_each(|(log, ids)| erase(view, log, &Vec::from_iter(ids.iter().copied())))
+    }
+
+    /// Adds all else that has the words of the `wanted` entries: the held copy, the decisions on it,
+    /// what those accepted, and the sources of each.
+    fn spread(&mut self, view: &View, mut wanted: Vec<EntryId>) -> Result<()> {
+        let mut decisions: BTreeMap<EntryId, Vec<EntryId>> = BTreeMap::new();
+        for entry in view.stored_entries(&decisions_log()) {
+            let entry = entry?;
+            let decision = Decision::read(view, &entry)?;
+            let copies = decisions.entry(decision.submission).or_default();
+            copies.push(entry.id);
+            if let Some(Wrote::Entry(accepted)) = decision.wrote {
+                copies.push(accepted);
+            }
+        }
+        let mut seen = HashSet::new();
+        while let Some(id) = wanted.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
+            wanted.extend(decisions.remove(&id).into_iter().flatten());
+            for log in view.state.logs.keys() {
+                if let Some(entry) = view.stored_entry(log, id)? {
+                    self.add(log, id);
+                    wanted.push(entry.first_id());
+                    wanted.extend(entry.sources);
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl View {
+    /// The entries that no read gives any more, though they may not be erased yet. They are in order.
+    pub(super) fn being_forgotten(&self, log: &LogName) -> Vec<EntryId> {
+        match &self.state.intent {
+            Some(Intent::Forget(doomed)) => {
+                doomed.0.get(log).into_iter().flatten().copied().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl StoredPackage {
+    /// Erases entries for good, and returns those that there were. No rewind brings one back, and
+    /// neither does restoring an older export into this project. It needs [`Scope::Admin`].
+    ///
+    /// An entry that went through review answers to both of its ids, and goes with its held copy,
+    /// the decisions on it and its [sources](crate::NewEntry::source). The id of a submission is
+    /// found whichever log is named.
+    pub fn forget(
+        &self,
+        log: impl AsRef<str>,
+        ids: impl IntoIterator<Item = EntryId>,
+    ) -> Result<Vec<EntryId>> {
+        let log = callers_log(log)?;
+        let ids = BTreeSet::from_iter(ids);
+        limits::at_most(
+            ids.len(),
+            limits::ROWS_PER_COMMIT,
+            "entries to forget at once",
+        )?;
+        let request = self.request(&("forget", &log, &ids)).outlasting_rewinds();
+        let need = Need::Scope(Scope::Admin);
+        let found = self.write(need, Some(request), |draft, access| {
+            let (mut found, mut doomed, mut linked) = (Vec::new(), Doomed::default(), Vec::new());
+            for id in &ids {
+                let (entry, is_held) = match draft.stored_entry(&log, *id)? {
+                    None if draft.state.logs.contains_key(&held_log()) => {
+                        (draft.stored_entry(&held_log(), *id)?, true)
+                    }
+                    entry => (entry, false),
+                };
+                let Some(entry) = entry.filter(|entry| entry.sensitivity <= access.clearance)
+                else {
+                    continue;
+                };
+                found.push(*id);
+                if is_held || entry.accepted.is_some() || !entry.sources.is_empty() {
+                    linked.push(*id);
+                } else {
+                    doomed.add(&log, *id);
+                }
+            }
+            if !linked.is_empty() {
+                doomed.spread(draft, linked)?;
+            }
+            doomed.begin(draft);
+            Ok(found)
+        })?;
+        self.finish_intent(need)?;
+        Ok(found)
+    }
+}
+
+/// The steps of forgetting. The project's tombstones come first, since they are what lasts.
+fn erase(view: &View, log: &LogName, ids: &[EntryId]) -> Result<()> {
+    let project = Project::new(view.engine.clone(), view.key.project.clone());
+    let tombstones: Vec<_> = ids.iter().map(|id| (*id, view.key.package)).collect();
+    project.add_forgotten(&tombstones)?;
+    let keys = ids.iter().map(|id| id.0.to_vec()).collect();
+    view.erase(Target::Rows(tables::memory(log), keys))
+}
+
+impl Project {
+    /// Each entry that was forgotten in this project, with the package that forgot it.
+    pub(crate) fn forgotten(&self) -> Result<HashSet<(EntryId, PackageId)>> {
+        let Some(reserved) = self.reserved()? else {
+            return Ok(HashSet::new());
+        };
+        let read = |row: Result<Row>| reserved.decode(&row?.key, "a tombstone");
+        Rows::all(&reserved, tables::FORGOTTEN).map(read).collect()
+    }
+
+    pub(crate) fn add_forgotten(&self, tombstones: &[(EntryId, PackageId)]) -> Result<()> {
+        tombstones
+            .chunks(limits::ROWS_PER_COMMIT)
+            .try_for_each(|tombstones| {
+                self.write_reserved(None, |draft| {
+                    for tombstone in tombstones {
+                        // Dated to the first commit, a tombstone that is written twice never leaves
+                        // the snapshot of someone who is reading.
+                        draft.put_row(tables::FORGOTTEN, encode(tombstone), Sequence::new(1), &[]);
+                    }
+                    Ok(())
+                })
+            })
+    }
+}

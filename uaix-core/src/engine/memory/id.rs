@@ -1,0 +1,61 @@
+//! [`EntryId`].
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::record::{Sequence, serde_as_text};
+use crate::{Problem, ProblemKind};
+
+/// Identifies an entry, and orders it in its log. Copies, branches and full exports keep it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId(pub(super) [u8; 16]);
+
+impl EntryId {
+    /// The commit, the place in it, and randomness that tells it from other packages' entries.
+    pub(super) fn new(sequence: Sequence, index: u16, nonce: [u8; 6]) -> Self {
+        let mut bytes = [0; 16];
+        bytes[..8].copy_from_slice(&sequence.get().to_be_bytes());
+        bytes[8..10].copy_from_slice(&index.to_be_bytes());
+        bytes[10..].copy_from_slice(&nonce);
+        Self(bytes)
+    }
+
+    /// The commit that appended the entry.
+    pub fn sequence(self) -> Sequence {
+        Sequence::new((u128::from_be_bytes(self.0) >> 64) as u64)
+    }
+
+    /// The id that `key` begins with.
+    pub(crate) fn in_key(key: &[u8]) -> Option<Self> {
+        key.first_chunk().copied().map(Self)
+    }
+}
+
+impl fmt::Display for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&hex::encode(self.0))
+    }
+}
+
+impl fmt::Debug for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "EntryId({self})")
+    }
+}
+
+impl FromStr for EntryId {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        hex::FromHex::from_hex(text).map(Self).map_err(|_| {
+            let cause = format!("{text:?} is not a memory's id");
+            Problem::new(
+                ProblemKind::Argument,
+                cause,
+                "give its 32 hexadecimal digits",
+            )
+        })
+    }
+}
+
+serde_as_text!(EntryId, compact [u8; 16]);

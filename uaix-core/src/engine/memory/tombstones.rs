@@ -1,0 +1,145 @@
+//! What a project keeps of the subjects that it has disposed of, and which entries that condemns.
+//!
+//! An entry's mark names the subject's last disposal at the time of writing. A new disposal has a
+//! new id, which outdates every mark there is, also in exports that the project has never seen.
+//! What is learned afterwards has the new id, and stays. No clock is involved.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::entry::Header;
+use super::{Disposal, EntryId};
+use crate::engine::storage::{Draft, Rows, View, encode, tables};
+use crate::record::{Digest, RevisionId, Sequence};
+use crate::store::{Direction, Row, Table};
+use crate::{Project, Result, limits};
+
+/// Says that an entry is about a subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    pub(super) subject: Digest,
+    since: Option<RevisionId>,
+}
+
+/// The part of a package's state that is about subjects.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Subjects {
+    /// Whether any entry has ever had a mark. No disposal concerns a package that has had none.
+    pub(super) has_marks: bool,
+    /// In the reserved package, the intent: the disposals that may not have reached every package.
+    pub(super) disposing: Vec<RevisionId>,
+}
+
+/// All that stays of a subject, under its digest.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tombstone {
+    pub(super) disposal: Disposal,
+    /// The sources of its entries, which have no mark of their own.
+    pub(super) sources: Vec<EntryId>,
+}
+
+/// Every tombstone of a project.
+#[derive(Default)]
+pub(crate) struct Tombstones {
+    last: HashMap<Digest, RevisionId>,
+    sources: HashSet<EntryId>,
+}
+
+impl Tombstones {
+    /// Whether this row of a memory log is one that a disposal erases.
+    pub(crate) fn condemn(&self, row: &Row) -> bool {
+        if self.last.is_empty() {
+            return false;
+        }
+        let Some(((header, _), id)) = Header::split(row).zip(EntryId::in_key(&row.key)) else {
+            return false;
+        };
+        let is_outdated = |mark: &Mark| {
+            self.last
+                .get(&mark.subject)
+                .is_some_and(|id| Some(*id) != mark.since)
+        };
+        let submission = header.accepted.map(|accepted| accepted.submission);
+        let mut ids = submission.into_iter().chain([id]);
+        header.marks.iter().any(is_outdated) || ids.any(|id| self.sources.contains(&id))
+    }
+}
+
+impl View {
+    /// What the reserved package has of a subject in `table`.
+    pub(super) fn of_subject<T: serde::de::DeserializeOwned>(
+        &self,
+        table: Table,
+        subject: Digest,
+    ) -> Result<Option<T>> {
+        let key = subject.as_bytes().to_vec();
+        let mut rows = Rows::new(self, table, key.clone()..=key, Direction::Ascending);
+        let row = rows.next().transpose()?;
+        row.map(|row| self.decode(&row.value, "a subject's row"))
+            .transpose()
+    }
+}
+
+impl Draft<'_> {
+    /// Dated to the first commit, a row that is replaced never leaves a reader's snapshot.
+    pub(super) fn put_of_subject(
+        &mut self,
+        table: Table,
+        subject: Digest,
+        value: &impl Serialize,
+    ) -> Result<()> {
+        let body = encode(value);
+        limits::at_most(body.len(), limits::ROW_BYTES, "bytes (1 MiB) a tombstone")?;
+        self.put_row(table, subject.as_bytes().to_vec(), Sequence::new(1), &body);
+        Ok(())
+    }
+}
+
+impl Project {
+    /// The mark of what is written about `subject` now.
+    pub(super) fn mark(&self, subject: Digest) -> Result<Mark> {
+        let tombstone: Option<Tombstone> = match self.reserved()? {
+            Some(reserved) => reserved.of_subject(tables::DISPOSED, subject)?,
+            None => None,
+        };
+        let since = tombstone.map(|tombstone| tombstone.disposal.id);
+        Ok(Mark { subject, since })
+    }
+
+    pub(crate) fn tombstones(&self) -> Result<Tombstones> {
+        let mut all = Tombstones::default();
+        let Some(reserved) = self.reserved()? else {
+            return Ok(all);
+        };
+        for row in Rows::all(&reserved, tables::DISPOSED) {
+            let row = row?;
+            let tombstone: Tombstone = reserved.decode(&row.value, "a tombstone")?;
+            let subject = reserved.decode(&row.key, "a tombstone's key")?;
+            all.last.insert(subject, tombstone.disposal.id);
+            all.sources.extend(tombstone.sources);
+        }
+        Ok(all)
+    }
+
+    /// Gives `destination` the tombstones and holds of the subjects that it has none of.
+    pub(crate) fn copy_subjects(&self, destination: &Project) -> Result<()> {
+        let Some(reserved) = self.reserved()? else {
+            return Ok(());
+        };
+        for table in [tables::DISPOSED, tables::HOLDS] {
+            let rows = Rows::all(&reserved, table.clone()).collect::<Result<Vec<_>>>()?;
+            for rows in rows.chunks(limits::ROWS_PER_COMMIT) {
+                destination.write_reserved(None, |draft| {
+                    let there = Rows::all(draft, table.clone()).map(|row| Ok(row?.key));
+                    let there = there.collect::<Result<HashSet<_>>>()?;
+                    for row in rows.iter().filter(|row| !there.contains(&row.key)) {
+                        draft.put_row(table.clone(), row.key.clone(), row.sequence, &row.value);
+                    }
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
