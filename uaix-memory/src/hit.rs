@@ -98,6 +98,8 @@ pub enum Reason {
     Thread,
     /// The query names its speaker.
     Speaker,
+    /// The cosine of its meaning with the query's, by the [`Embedder`](crate::Embedder).
+    Meaning(f32),
     /// How like the query's state the trajectory's was, from 0 to 1.
     Likeness(f32),
     /// How many of the most similar states were followed by the same action.

@@ -22,19 +22,23 @@
 //! | Raw evidence | [`Evidence`] | In the store | Never; notes cite it |
 
 mod context;
+mod embedder;
 mod hit;
-mod index;
+pub mod index;
 mod item;
 mod jsonl;
 mod memory;
 mod query;
+mod ranking;
 mod stored;
 mod text;
 mod time;
 mod working;
 
 pub use context::Context;
+pub use embedder::{Embedder, Model};
 pub use hit::{Hit, Reason, Recall, Recalled, Untrusted};
+pub use index::{EmbeddedIndex, Indexer};
 pub use item::{Evidence, Item, Note, Step, Trajectory};
 pub use jsonl::{read_items, read_queries};
 pub use memory::Memory;

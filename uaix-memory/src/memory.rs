@@ -1,33 +1,42 @@
 //! [`Memory`]: remembering, recalling and forgetting in one package.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use uaix_core::{EntryId, IdempotencyKey, NewEntry, Problem, Result, StoredPackage, limits};
+use uaix_core::store::{Erased, Index};
+use uaix_core::{
+    EntryId, IdempotencyKey, NewEntry, Problem, Result, Sequence, StoredPackage, limits,
+};
 
-use crate::index::Index;
+use crate::index::{Progress, key_of};
 use crate::stored::{self, EVIDENCE, LONG_TERM};
-use crate::{Evidence, Item, Query, Recall};
+use crate::{Evidence, Indexer, Item, Query, Recall};
 
 /// The long-term memory of one package, as one caller may see it. It is cheap to clone.
 ///
-/// It keeps a search index in the process, which is built from the store at the first recall and
-/// brought up to date at each later one. The index only ever holds what the engine has given this
-/// caller, so clearance, rewinds and forgetting apply before anything is ranked.
+/// It holds no data: that is in the store, and in the index of its [`Indexer`].
 #[derive(Clone)]
 pub struct Memory {
     package: StoredPackage,
     key: Option<IdempotencyKey>,
-    index: Arc<Mutex<Index>>,
+    indexer: Arc<Indexer>,
 }
 
 impl Memory {
     /// The memory of `package`, which may be a [pool](StoredPackage::pool).
+    ///
+    /// It has an index of its own in the process, which its first recall builds from the whole log.
     pub fn new(package: StoredPackage) -> Self {
+        Self::with_indexer(package, Arc::default())
+    }
+
+    /// The memory of `package`, searched through an indexer that any number of packages and
+    /// callers can share. Making one costs nothing.
+    pub fn with_indexer(package: StoredPackage, indexer: Arc<Indexer>) -> Self {
         Self {
             package,
             key: None,
-            index: Arc::default(),
+            indexer,
         }
     }
 
@@ -76,25 +85,13 @@ impl Memory {
 
     /// The memories that fit `query` best, from all that had been stored when the call began.
     pub fn recall(&self, query: &Query) -> Result<Recall> {
-        let mut index = self.index.lock().unwrap_or_else(|poisoned| {
-            self.index.clear_poison();
-            let mut half_updated = poisoned.into_inner();
-            *half_updated = Index::default();
-            half_updated
-        });
-        let indexed_through = index.catch_up(&self.package)?;
-        let mut budget = query.max_tokens;
-        let mut hits = index.search(query);
-        hits.retain(|hit| {
-            budget
-                .checked_sub(hit.tokens())
-                .map(|rest| budget = rest)
-                .is_some()
-        });
-        Ok(Recall {
-            indexed_through,
-            hits,
-        })
+        self.indexer.recall(&self.package, query)
+    }
+
+    /// Brings the index up to date now, so that the next recall need not, and returns the commit
+    /// that it has read through. `report` is called after each batch.
+    pub fn catch_up(&self, mut report: impl FnMut(Progress)) -> Result<Sequence> {
+        self.indexer.catch_up(&self.package, &mut report)
     }
 
     /// Stores raw evidence, and returns the id that notes cite it by.
@@ -123,6 +120,11 @@ impl Memory {
                 let writer = self.step(format_args!("{log} {number}"))?.writer()?;
                 found.extend(writer.forget(log, batch.iter().copied())?);
             }
+        }
+        // The engine has done this already, if it was told of the indexer.
+        if !found.is_empty() {
+            self.indexer
+                .erase(&key_of(&self.package), Erased::Entries(&found))?;
         }
         Ok(found)
     }

@@ -12,9 +12,9 @@ pub struct Query {
     pub(crate) limit: usize,
     pub(crate) max_tokens: usize,
     /// `None` for all of them.
-    contexts: Option<Vec<Context>>,
-    speaker: Option<String>,
-    period: (Bound<Time>, Bound<Time>),
+    pub(crate) contexts: Option<Vec<Context>>,
+    pub(crate) speaker: Option<String>,
+    pub(crate) period: (Bound<Time>, Bound<Time>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +91,7 @@ impl Query {
 
     /// Keeps to what this speaker said, in any letter case.
     pub fn speaker(mut self, speaker: impl AsRef<str>) -> Self {
-        self.speaker = Some(speaker.as_ref().to_lowercase());
+        self.speaker = Some(speaker.as_ref().to_owned());
         self
     }
 
@@ -99,20 +99,5 @@ impl Query {
     pub fn during(mut self, period: impl RangeBounds<Time>) -> Self {
         self.period = (period.start_bound().cloned(), period.end_bound().cloned());
         self
-    }
-
-    pub(crate) fn admits(
-        &self,
-        context: Option<&Context>,
-        speaker: Option<&str>,
-        at: Time,
-    ) -> bool {
-        let named = self.contexts.as_ref().zip(context);
-        named.is_none_or(|(contexts, context)| contexts.contains(context))
-            && self.period.contains(&at)
-            && self
-                .speaker
-                .as_ref()
-                .is_none_or(|wanted| speaker.is_some_and(|s| s.to_lowercase() == *wanted))
     }
 }

@@ -35,6 +35,10 @@ impl Time {
         self.0.as_millisecond()
     }
 
+    pub(crate) fn unix_nanos(self) -> i128 {
+        self.0.as_nanosecond()
+    }
+
     /// The day in UTC, as a question would name it.
     pub(crate) fn in_words(self) -> String {
         self.0.strftime("%-d %B %Y").to_string()

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use uaix_core::store::{Index, PackageKey, StoreResult};
+use uaix_core::store::{Erased, Index, PackageKey};
 use uaix_core::{
-    BootOptions, Dimension, Engine, Environment, NewEntry, ProblemKind, RecordState, Sequence,
-    StoredPackage, SystemEnvironment, Timestamp, Trigger,
+    BootOptions, Dimension, Engine, Environment, NewEntry, ProblemKind, RecordState, Result,
+    Sequence, StoredPackage, SystemEnvironment, Timestamp, Trigger,
 };
 
 use super::persona::{self, VALUES, VOICE};
@@ -74,9 +74,13 @@ struct Lagging {
 }
 
 impl Index for Lagging {
-    fn indexed_through(&self, _: &PackageKey, _: Sequence) -> StoreResult<Sequence> {
+    fn indexed_through(&self, _: &StoredPackage, _: Sequence) -> Result<Sequence> {
         let through = self.through.fetch_add(self.pace, SeqCst) + self.pace;
         Ok(Sequence::new(through))
+    }
+
+    fn erase(&self, _: &PackageKey, _: Erased<'_>) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -74,7 +74,8 @@ struct Parts {
     store: Box<dyn Store>,
     environment: Arc<dyn Environment>,
     keyring: Keyring,
-    index: Option<(Arc<dyn Index>, Duration)>,
+    /// Each with the time for which startup waits for it.
+    indexes: Vec<(Arc<dyn Index>, Option<Duration>)>,
     retries: u32,
 }
 
@@ -90,7 +91,7 @@ impl Engine {
             store: Box::new(store),
             environment: Arc::new(SystemEnvironment),
             keyring: Keyring::default(),
-            index: None,
+            indexes: Vec::new(),
             retries: 200,
         })
     }
@@ -136,9 +137,12 @@ impl EngineBuilder {
         self
     }
 
-    /// Makes startup wait, for at most `deadline`, until `index` has read the package's memory.
-    pub fn index(mut self, index: Arc<dyn Index>, deadline: Duration) -> Self {
-        self.0.index = Some((index, deadline));
+    /// Adds an index, from which the engine erases whatever memory it erases.
+    ///
+    /// Startup waits for at most `deadline` until the index has read the package's memory, and
+    /// then fails. With `None`, startup goes without the index.
+    pub fn index(mut self, index: Arc<dyn Index>, deadline: impl Into<Option<Duration>>) -> Self {
+        self.0.indexes.push((index, deadline.into()));
         self
     }
 

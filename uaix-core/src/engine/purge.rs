@@ -2,10 +2,10 @@
 
 use super::authority::Need;
 use super::project::no_such_package;
-use super::storage::{Backoff, Draft, Phase, Reader, State, View};
+use super::storage::{Backoff, Draft, Phase, Reader, State, View, tables};
 use crate::record::{Authority, Binding, ManifestRevision};
-use crate::store::{Erasure, Outcome, Target};
-use crate::{Error, Result, StoredPackage};
+use crate::store::{Erased, Erasure, Outcome, Target};
+use crate::{EntryId, Error, Result, StoredPackage};
 
 impl StoredPackage {
     /// Erases the package for good, with its history, memory and tokens. Only the owner may.
@@ -73,7 +73,18 @@ pub(super) fn hide_and_erase(reader: &Reader, binding: &Binding) -> Result<bool>
 }
 
 impl Reader {
+    /// Indexes come first, since only what is left in the store makes anyone finish an erasure.
     pub(super) fn erase(&self, target: Target) -> Result<()> {
+        for (index, _) in &self.engine.0.indexes {
+            match &target {
+                Target::Package => index.erase(&self.key, Erased::Package)?,
+                Target::Rows(table, keys) if tables::is_memory(table) => {
+                    let ids: Vec<_> = keys.iter().filter_map(|key| EntryId::in_key(key)).collect();
+                    index.erase(&self.key, Erased::Entries(&ids))?;
+                }
+                Target::Rows(..) | Target::Revisions(_) => {}
+            }
+        }
         let erasure = Erasure::new(self.key.clone(), self.version.incarnation, target);
         Ok(self.engine.store().erase(&erasure)?)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::ForkOrigin;
-use super::authority::{Need, Scope};
+use super::authority::{Caller, Need, Scope};
 use super::redaction::{Lens, no_such_record};
 use super::storage::{Head, View};
 use crate::record::{
@@ -119,7 +119,7 @@ impl StoredPackage {
             let plan = Plan::new(&view.state.frame.declaration, states, &options)?;
             let wanted = plan.wanted().iter().map(|&index| heads[index]);
             let records = view.records(wanted.map(|head| (&head.kept, head.state())))?;
-            wait_for_index(view)?;
+            wait_for_indexes(view)?;
             plan.finish(view.identity(), view.state.manifest_revision, records)
         })
     }
@@ -132,21 +132,25 @@ impl View {
     }
 }
 
-fn wait_for_index(view: &View) -> Result<()> {
-    let needed = view.state.memory_through;
+fn wait_for_indexes(view: &View) -> Result<()> {
+    let (needed, engine) = (view.state.memory_through, &view.engine);
     let has_memory = needed > Sequence::default();
-    let Some((index, patience)) = view.engine.0.index.as_ref().filter(|_| has_memory) else {
-        return Ok(());
-    };
-    let environment = view.engine.environment();
-    let deadline = environment.now().after(*patience);
-    loop {
-        let indexed = index.indexed_through(&view.key, needed)?;
-        if indexed >= needed {
-            return Ok(());
-        } else if environment.now() >= deadline {
-            return Err(Error::IndexBehind { indexed, needed });
+    for (index, patience) in &engine.0.indexes {
+        let Some(patience) = patience.filter(|_| has_memory) else {
+            continue;
+        };
+        let binding = view.state.binding.clone();
+        let package = StoredPackage::new(engine, view.key.clone(), binding, Caller::Owner);
+        let deadline = engine.environment().now().after(patience);
+        loop {
+            let indexed = index.indexed_through(&package, needed)?;
+            if indexed >= needed {
+                break;
+            } else if engine.environment().now() >= deadline {
+                return Err(Error::IndexBehind { indexed, needed });
+            }
+            engine.environment().sleep(INDEX_POLL);
         }
-        environment.sleep(INDEX_POLL);
     }
+    Ok(())
 }

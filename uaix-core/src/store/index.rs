@@ -1,16 +1,33 @@
-//! What startup needs to know of a search index.
+//! What the engine needs of a search index.
 
-use super::{PackageKey, StoreResult};
+use super::PackageKey;
 use crate::record::Sequence;
+use crate::{EntryId, Result, StoredPackage};
 
-/// A search index that follows packages' memory logs.
+/// A search index that follows packages' memory logs. `uaix-memory` has one.
 ///
 /// An engine that has one does not boot a package until the index has read its memory as far as
-/// the snapshot that is booted.
+/// the snapshot that is booted, and erases from the index whatever memory it erases from the store.
 pub trait Index: Send + Sync {
     /// The commit through which the index has read the package's memory; zero if it has read none.
+    /// `package` is the owner's.
     ///
     /// Startup calls this repeatedly until it gets `needed` or its deadline passes. An index that
-    /// updates on demand catches up here.
-    fn indexed_through(&self, package: &PackageKey, needed: Sequence) -> StoreResult<Sequence>;
+    /// updates on demand does a bounded part of its catching up in each call.
+    fn indexed_through(&self, package: &StoredPackage, needed: Sequence) -> Result<Sequence>;
+
+    /// Durably removes all that was derived from the `erased` memory. It must be safe to repeat.
+    ///
+    /// No read gives that memory any more. The store erases it only once this has succeeded, so
+    /// after a failure or a crash, whoever finishes the erasure calls this again.
+    fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> Result<()>;
+}
+
+/// The memory that an [`Index`] must lose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Erased<'a> {
+    /// All of the package's.
+    Package,
+    /// These entries, of whichever log.
+    Entries(&'a [EntryId]),
 }

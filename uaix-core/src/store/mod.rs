@@ -21,7 +21,7 @@ pub use commit::{
     Commit, Erasure, HeadChange, HeadEntry, LeaseSummary, NewRevision, NewRow, Outcome, Target,
 };
 pub use error::{StoreError, StoreErrorKind};
-pub use index::Index;
+pub use index::{Erased, Index};
 pub use keys::{Incarnation, PackageKey, RevisionRef, Table, Version};
 pub use memory::MemoryStore;
 pub use query::{

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use uaix_core::store::{Index, PackageKey, StoreResult};
-use uaix_core::{BootOptions, Package, ProblemKind, Sensitivity, Sequence, StoredPackage, Trigger};
+use uaix_core::store::{Erased, Index, PackageKey};
+use uaix_core::{
+    BootOptions, Package, ProblemKind, Result, Sensitivity, Sequence, StoredPackage, Trigger,
+};
 
 use crate::fixture::*;
 use crate::wiretap::Call;
@@ -86,8 +88,12 @@ fn a_hidden_record_stops_startup_only_if_it_is_required_or_taboo() {
 struct Lagging(u64, AtomicU64);
 
 impl Index for Lagging {
-    fn indexed_through(&self, _: &PackageKey, _: Sequence) -> StoreResult<Sequence> {
+    fn indexed_through(&self, _: &StoredPackage, _: Sequence) -> Result<Sequence> {
         Ok(Sequence::new(self.1.fetch_add(self.0, Ordering::SeqCst)))
+    }
+
+    fn erase(&self, _: &PackageKey, _: Erased<'_>) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -8,6 +8,9 @@ use unicode_normalization::char::is_combining_mark;
 
 pub(crate) use english::{asks_when, is_stop_word, tells_when};
 
+/// A longer word counts by its beginning, so that every index can hold it.
+const WORD_BYTES: usize = 100;
+
 /// The words of `text`, in lower case and without accents.
 ///
 /// A script that has no spaces, or that joins particles to its words, gives each character and each
@@ -17,7 +20,7 @@ pub(crate) fn words(text: &str) -> Vec<String> {
     for character in fold(text).chars().chain([' ']) {
         let is_letter = character.is_alphanumeric() || is_combining_mark(character);
         if is_letter && !is_unspaced(character) {
-            word.push(character);
+            word.extend((word.len() < WORD_BYTES).then_some(character));
         } else if !word.is_empty() {
             words.push(std::mem::take(&mut word));
         }

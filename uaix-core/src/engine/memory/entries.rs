@@ -57,6 +57,11 @@ impl Entries {
         self.reader.version.sequence
     }
 
+    /// The highest level among the entries that the reader is given.
+    pub fn clearance(&self) -> Sensitivity {
+        self.clearance
+    }
+
     /// What the entries are given under.
     pub fn outlook(&self) -> Outlook {
         self.outlook

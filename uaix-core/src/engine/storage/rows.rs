@@ -35,6 +35,10 @@ pub(crate) mod tables {
     pub(crate) fn memory(log: &LogName) -> Table {
         Table::new(format!("memory/{log}"))
     }
+
+    pub(crate) fn is_memory(table: &Table) -> bool {
+        table.as_str().starts_with("memory/")
+    }
 }
 
 /// Most reads want one row or all of them, so pages start small and grow.

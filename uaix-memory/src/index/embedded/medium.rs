@@ -1,0 +1,40 @@
+//! Where the blocks of an embedded index are kept.
+
+use std::sync::Arc;
+
+use uaix_core::store::{PackageKey, StoreResult};
+
+use super::contents::{Contents, Part};
+
+pub(super) type Block = Arc<[u8]>;
+pub(super) type Work<'a> = &'a mut dyn FnMut(&mut dyn Volume) -> StoreResult<()>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Read,
+    Write,
+    /// A write that must last, and leave no trace of what it removes.
+    Erase,
+}
+
+pub(super) trait Medium: Send + Sync {
+    /// Does `work` while no other writer has the package. Unless it is to write, it may be left
+    /// undone if there is no index.
+    fn open(&self, package: &PackageKey, purpose: Purpose, work: Work<'_>) -> StoreResult<()>;
+
+    /// Sets the most bytes that are kept in the process.
+    fn resize(&mut self, bytes: usize);
+}
+
+/// The index of one package, while it is locked.
+pub(super) trait Volume {
+    /// Empty, if it is absent or damaged.
+    fn contents(&self) -> StoreResult<Contents>;
+
+    fn block(&self, part: &Part) -> StoreResult<Block>;
+
+    fn add(&mut self, part: &Part, block: Block) -> StoreResult<()>;
+
+    /// Replaces the table of contents in one step, and removes every block that it does not name.
+    fn publish(&mut self, contents: &Contents) -> StoreResult<()>;
+}

@@ -1,0 +1,171 @@
+//! How a shelf follows its package's log, a batch at a time.
+//!
+//! A step reads the shelf's position, then the log, and writes only if the position is still the
+//! same. So a memory that is forgotten meanwhile cannot come back: either the log no longer gives
+//! it, or the erasure comes after the position was read, and has removed that position or will
+//! remove what was written. No position ever returns, since each rebuild has a random edition.
+
+use serde::{Deserialize, Serialize};
+use uaix_core::{
+    Entries, EntryId, Environment, Outlook, Result, Sequence, StoredPackage, SystemEnvironment,
+};
+
+use super::{Batch, Position, SearchIndex, Shelf, Vector, encode};
+use crate::ranking::{self, meaning};
+use crate::{Embedder, Item, stored};
+
+/// It rises with any change to positions, outlines or terms. A shelf of another format is rebuilt.
+const FORMAT: u8 = 1;
+/// The most memories in a batch, without a model and with one, and the bytes at which it ends.
+const BATCH: usize = 8192;
+const EMBEDDED_BATCH: usize = 128;
+const BATCH_BYTES: usize = 8 << 20;
+
+/// How far an index has got in catching up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The memories that it has indexed.
+    pub done: usize,
+    /// The memories that it lacked.
+    pub total: usize,
+}
+
+/// What a [`Position`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Cursor {
+    format: u8,
+    pub(super) edition: [u8; 16],
+    outlook: Outlook,
+    pub(super) documents: u32,
+    /// Reading resumes at the last entry, and not after it. If that is gone under the same outlook,
+    /// the store was put back from a backup.
+    before_last: Option<EntryId>,
+    last: Option<EntryId>,
+}
+
+impl Cursor {
+    fn start(outlook: Outlook) -> Self {
+        let mut edition = [0; 16];
+        SystemEnvironment.fill_random(&mut edition);
+        Self {
+            format: FORMAT,
+            edition,
+            outlook,
+            documents: 0,
+            before_last: None,
+            last: None,
+        }
+    }
+
+    pub(super) fn at(position: Option<&Position>) -> Option<Self> {
+        let cursor: Self = postcard::from_bytes(&position?.0).ok()?;
+        Some(cursor).filter(|cursor| cursor.format == FORMAT)
+    }
+
+    fn position(&self) -> Position {
+        Position(encode(self))
+    }
+}
+
+/// What a step came to.
+pub(super) enum Step {
+    /// The shelf has all of the log through this commit. An empty log needs no shelf.
+    Current(Option<Cursor>, Sequence),
+    /// It has this many more memories, and lacks others.
+    Advanced(usize),
+    /// It was emptied, or another writer came first.
+    Again,
+}
+
+pub(super) struct Follower<'a> {
+    pub(super) index: &'a dyn SearchIndex,
+    pub(super) embedder: Option<&'a dyn Embedder>,
+    pub(super) package: &'a StoredPackage,
+    pub(super) shelf: Shelf,
+}
+
+impl Follower<'_> {
+    pub(super) fn step(&self) -> Result<Step> {
+        let base = self.index.position(&self.shelf)?;
+        let (cursor, mut entries) = self.resume(base.as_ref())?;
+        let through = entries.through();
+        let Some(mut cursor) = cursor else {
+            if base.is_none() && entries.next().transpose()?.is_none() {
+                return Ok(Step::Current(None, through));
+            }
+            let start = Cursor::start(entries.outlook()).position();
+            self.index.write(&self.shelf, &Batch::new(base, start, 0))?;
+            return Ok(Step::Again);
+        };
+
+        let most = self.embedder.map_or(BATCH, |_| EMBEDDED_BATCH);
+        let (first, mut bytes) = (cursor.documents, 0);
+        let (mut documents, mut passages, mut is_current) = (Vec::new(), Vec::new(), false);
+        let mut describer = ranking::Describer::default();
+        while documents.len() < most && bytes < BATCH_BYTES {
+            let Some(entry) = entries.next().transpose()? else {
+                is_current = true;
+                break;
+            };
+            let item = stored::read(self.package.id(), &entry)?;
+            documents.push(describer.document(&entry, &item));
+            if let (Item::Note(note), Some(_)) = (&item, self.embedder) {
+                passages.push((entry.id, meaning::passage(note)));
+            }
+            bytes += entry.content.len();
+            cursor.documents += 1;
+            cursor.before_last = cursor.last.replace(entry.id);
+        }
+
+        let added = documents.len();
+        if added > 0 {
+            let mut batch = Batch::new(base, cursor.position(), first);
+            (batch.documents, batch.vectors) = (documents, self.vectors(passages)?);
+            if !self.index.write(&self.shelf, &batch)? {
+                return Ok(Step::Again);
+            }
+        }
+        Ok(match is_current {
+            true => Step::Current(Some(cursor), through),
+            false => Step::Advanced(added),
+        })
+    }
+
+    /// The number of memories that the shelf lacks.
+    pub(super) fn backlog(&self) -> Result<usize> {
+        let (_, mut entries) = self.resume(self.index.position(&self.shelf)?.as_ref())?;
+        entries.try_fold(0, |count, entry| entry.map(|_| count + 1))
+    }
+
+    /// The cursor, if the log still goes on from it, and the entries that the shelf lacks.
+    fn resume(&self, position: Option<&Position>) -> Result<(Option<Cursor>, Entries)> {
+        if let Some(cursor) = Cursor::at(position) {
+            let mut entries = self
+                .package
+                .entries(stored::LONG_TERM, cursor.before_last)?;
+            let last = cursor.last.and_then(|_| entries.next()).transpose()?;
+            if entries.outlook() == cursor.outlook && last.map(|entry| entry.id) == cursor.last {
+                return Ok((Some(cursor), entries));
+            }
+        }
+        Ok((None, self.package.entries(stored::LONG_TERM, None)?))
+    }
+
+    /// The vectors of those passages that have none yet.
+    fn vectors(&self, mut passages: Vec<(EntryId, String)>) -> Result<Vec<Vector>> {
+        let (Some(embedder), Some(model)) = (self.embedder, &self.shelf.model) else {
+            return Ok(Vec::new());
+        };
+        let ids: Vec<_> = passages.iter().map(|(id, _)| *id).collect();
+        let known = self.index.embedded(&self.shelf.package, model, &ids)?;
+        passages.retain(|(id, _)| !known.contains(id));
+        if passages.is_empty() {
+            return Ok(Vec::new());
+        }
+        let texts: Vec<_> = passages.iter().map(|(_, text)| text.as_str()).collect();
+        let vectors = model.normalised(embedder.embed(&texts)?, texts.len())?;
+        let vector = |((id, _), values)| Vector { id, values };
+        Ok(passages.into_iter().zip(vectors).map(vector).collect())
+    }
+}

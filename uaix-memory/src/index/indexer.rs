@@ -1,0 +1,270 @@
+//! [`Indexer`]: keeps an index up to date, and answers queries from it.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use uaix_core::store::{Erased, Index, PackageKey, StoreError, StoreErrorKind};
+use uaix_core::{Error, Result, Sequence, StoredPackage};
+
+use super::cache::Cache;
+use super::follow::{Cursor, Follower, Step};
+use super::{EmbeddedIndex, Progress, SearchIndex, Shelf, key_of};
+use crate::ranking::{Catalog, Found, Source};
+use crate::{Embedder, Query, Recall, stored};
+
+const CACHE_BYTES: usize = 64 << 20;
+/// How often a call starts over because others keep changing the shelf under it.
+const ATTEMPTS: usize = 200;
+
+/// Searches the memory of any number of packages, for any number of callers, in one [`SearchIndex`].
+///
+/// Share one among all [`Memory`](crate::Memory) values. It has no thread, and the memory that it
+/// takes is bounded. Give it to [the engine](uaix_core::EngineBuilder::index) too, so that whatever
+/// erases memory from the store also erases it from the index.
+///
+/// ```
+/// use std::{sync::Arc, time::Duration};
+/// use uaix_core::{Engine, store::MemoryStore};
+/// use uaix_memory::{EmbeddedIndex, Indexer};
+///
+/// let indexer = Arc::new(Indexer::new(EmbeddedIndex::in_folder("game.index")));
+/// let engine = Engine::builder(MemoryStore::new())
+///     .index(indexer.clone(), Duration::from_secs(30))
+///     .build();
+/// ```
+pub struct Indexer {
+    index: Box<dyn SearchIndex>,
+    embedder: Option<Arc<dyn Embedder>>,
+    /// A shelf's lock is held while it catches up, so that threads do not repeat each other's work.
+    catalogs: Cache<Shelf, Arc<Mutex<Option<Loaded>>>>,
+}
+
+/// The outlines of one edition of a shelf.
+#[derive(Clone)]
+struct Loaded {
+    edition: [u8; 16],
+    catalog: Arc<Catalog>,
+}
+
+/// An indexer whose index is in the process.
+impl Default for Indexer {
+    fn default() -> Self {
+        Self::new(EmbeddedIndex::new())
+    }
+}
+
+impl Indexer {
+    /// An indexer with no model.
+    pub fn new(index: impl SearchIndex + 'static) -> Self {
+        Self {
+            index: Box::new(index),
+            embedder: None,
+            catalogs: Cache::new(CACHE_BYTES),
+        }
+    }
+
+    /// Also finds notes by their meaning.
+    #[must_use]
+    pub fn embedder(mut self, embedder: Arc<dyn Embedder>) -> Self {
+        self.embedder = Some(embedder);
+        self
+    }
+
+    /// Sets how much it keeps in the process of the packages that were searched last. A note takes
+    /// about 150 bytes, and the default is 64 MiB.
+    #[must_use]
+    pub fn cache_bytes(mut self, bytes: usize) -> Self {
+        self.catalogs = Cache::new(bytes);
+        self
+    }
+
+    pub(crate) fn recall(&self, package: &StoredPackage, query: &Query) -> Result<Recall> {
+        let follower = self.follower(package)?;
+        let (found, indexed_through) = self.attempt(&follower, || self.search(&follower, query))?;
+        let (mut hits, mut budget) = (Vec::new(), query.max_tokens);
+        for found in found {
+            // It is absent if it was forgotten or rewound away just now.
+            if let Some(entry) = package.entry(stored::LONG_TERM, found.id)?
+                && let Some(hit) = found.hit(&entry, stored::read(package.id(), &entry)?, query)
+                && let Some(rest) = budget.checked_sub(hit.tokens())
+            {
+                budget = rest;
+                hits.push(hit);
+            }
+        }
+        Ok(Recall {
+            indexed_through,
+            hits,
+        })
+    }
+
+    pub(crate) fn catch_up(
+        &self,
+        package: &StoredPackage,
+        report: &mut dyn FnMut(Progress),
+    ) -> Result<Sequence> {
+        let follower = self.follower(package)?;
+        self.attempt(&follower, || {
+            let (mut done, mut total) = (0, None);
+            loop {
+                match follower.step()? {
+                    Step::Current(_, through) => {
+                        total
+                            .into_iter()
+                            .for_each(|total| report(Progress { done: total, total }));
+                        return Ok(Some(through));
+                    }
+                    Step::Advanced(count) => done += count,
+                    Step::Again => return Ok(None),
+                }
+                let known = total.map_or_else(|| follower.backlog().map(|rest| done + rest), Ok)?;
+                report(Progress {
+                    done,
+                    total: *total.insert(known.max(done)),
+                });
+            }
+        })
+    }
+
+    fn follower<'a>(&'a self, package: &'a StoredPackage) -> Result<Follower<'a>> {
+        let clearance = package.entries(stored::LONG_TERM, None)?.clearance();
+        let embedder = self.embedder.as_deref();
+        let shelf = Shelf::new(key_of(package), clearance, embedder.map(Embedder::model));
+        Ok(Follower {
+            index: &*self.index,
+            embedder,
+            package,
+            shelf,
+        })
+    }
+
+    /// Calls `work` until it has an answer. A damaged index is emptied, once.
+    ///
+    /// An attempt counts only if the shelf is no fuller than before it, since losing a race to
+    /// another writer is progress too.
+    fn attempt<T>(
+        &self,
+        follower: &Follower<'_>,
+        mut work: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        let (mut attempts, mut fullest, mut may_repair) = (0, 0, true);
+        while attempts < ATTEMPTS {
+            match work() {
+                Ok(Some(answer)) => return Ok(answer),
+                Ok(None) => {
+                    let documents = self.cursor(&follower.shelf)?.map_or(0, |at| at.documents);
+                    attempts += usize::from(documents <= fullest);
+                    fullest = fullest.max(documents);
+                }
+                Err(Error::Store(error))
+                    if error.kind() == StoreErrorKind::Corrupt && may_repair =>
+                {
+                    may_repair = false;
+                    self.erase(&follower.shelf.package, Erased::Entries(&[]))?;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Err(Error::Busy)
+    }
+
+    /// `None` if the shelf changed under it.
+    fn search(
+        &self,
+        follower: &Follower<'_>,
+        query: &Query,
+    ) -> Result<Option<(Vec<Found>, Sequence)>> {
+        let shelf = &follower.shelf;
+        let slot = self.catalogs.get_or_default(shelf);
+        let mut kept = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let (cursor, through) = loop {
+            match follower.step()? {
+                Step::Current(Some(cursor), through) => break (cursor, through),
+                Step::Current(None, through) => return Ok(Some((Vec::new(), through))),
+                Step::Advanced(_) => {}
+                Step::Again => return Ok(None),
+            }
+        };
+        // It is taken out meanwhile, so that a failure leaves nothing half loaded.
+        let Some(loaded) = self.load(shelf, &cursor, kept.take())? else {
+            return Ok(None);
+        };
+        let catalog = Arc::clone(&kept.insert(loaded).catalog);
+        drop(kept);
+
+        let source = Source {
+            index: &*self.index,
+            embedder: follower.embedder,
+            shelf,
+        };
+        let found = catalog.search(query, &source)?;
+        self.catalogs.resize(shelf, catalog.bytes());
+        Ok(self.still_has(shelf, &cursor)?.then_some((found, through)))
+    }
+
+    /// The shelf's outlines up to `cursor`. Only those that `known` lacks are read.
+    fn load(
+        &self,
+        shelf: &Shelf,
+        cursor: &Cursor,
+        known: Option<Loaded>,
+    ) -> Result<Option<Loaded>> {
+        let edition = cursor.edition;
+        let known = known
+            .filter(|known| known.edition == edition && known.catalog.len() <= cursor.documents);
+        let mut catalog = known.map(|known| known.catalog).unwrap_or_default();
+        if catalog.len() < cursor.documents {
+            let outlines = self
+                .index
+                .outlines(shelf, catalog.len()..cursor.documents)?;
+            if !self.still_has(shelf, cursor)? {
+                return Ok(None);
+            }
+            let is_sound = Arc::make_mut(&mut catalog).extend(&outlines).is_some();
+            if !is_sound || catalog.len() != cursor.documents {
+                let message = "the search index is damaged; delete it";
+                return Err(StoreError::new(StoreErrorKind::Corrupt, message).into());
+            }
+        }
+        Ok(Some(Loaded { edition, catalog }))
+    }
+
+    /// Whether what was read of the shelf since `cursor` belongs with it.
+    fn still_has(&self, shelf: &Shelf, cursor: &Cursor) -> Result<bool> {
+        let now = self.cursor(shelf)?;
+        Ok(now
+            .is_some_and(|now| now.edition == cursor.edition && now.documents >= cursor.documents))
+    }
+
+    fn cursor(&self, shelf: &Shelf) -> Result<Option<Cursor>> {
+        Ok(Cursor::at(self.index.position(shelf)?.as_ref()))
+    }
+}
+
+impl Index for Indexer {
+    /// Indexes one batch. Until the last, it cannot tell which commits are whole.
+    fn indexed_through(&self, package: &StoredPackage, _: Sequence) -> Result<Sequence> {
+        let follower = self.follower(package)?;
+        self.attempt(&follower, || {
+            Ok(match follower.step()? {
+                Step::Current(_, through) => Some(through),
+                Step::Advanced(_) => Some(Sequence::default()),
+                Step::Again => None,
+            })
+        })
+    }
+
+    fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> Result<()> {
+        self.catalogs.remove_if(|shelf| shelf.package == *package);
+        Ok(self.index.erase(package, erased)?)
+    }
+}
+
+impl fmt::Debug for Indexer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let model = self.embedder.as_deref().map(Embedder::model);
+        f.debug_struct("Indexer")
+            .field("model", &model)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,161 @@
+//! [`SearchIndex`], and what passes through it.
+
+use std::ops::Range;
+
+use uaix_core::store::{Erased, PackageKey, StoreResult};
+use uaix_core::{EntryId, Sensitivity};
+
+use crate::Model;
+
+/// Keeps the terms and vectors of memories, and looks them up. It has no rules.
+///
+/// It keeps two things:
+///
+/// - For each [`Shelf`], a [`Position`] and a list of [`Document`]s, numbered from zero.
+/// - For each package and [`Model`], a [`Vector`] by memory. These outlast the shelves, so that a
+///   rebuild embeds nothing twice.
+///
+/// Several threads and processes use it at once. Each call is atomic, but calls need no common
+/// snapshot: the caller reads the position again afterwards. Only [`erase`](Self::erase) must be
+/// durable. A call that finds damage fails as [`Corrupt`](uaix_core::store::StoreErrorKind::Corrupt);
+/// the caller then erases no entries, which empties the package's shelves, and builds them again.
+pub trait SearchIndex: Send + Sync {
+    /// What the last write to the shelf left, or `None` if there was none since an erasure.
+    fn position(&self, shelf: &Shelf) -> StoreResult<Option<Position>>;
+
+    /// Applies all of `batch` if the shelf is at its base, or else none of it, and says which.
+    ///
+    /// The comparison must also exclude a racing [`erase`](Self::erase): it is what keeps a slow
+    /// writer from putting back a memory that has been forgotten.
+    fn write(&self, shelf: &Shelf, batch: &Batch) -> StoreResult<bool>;
+
+    /// The [outlines](Document::outline) of those of these documents that the shelf has, in order,
+    /// joined end to end.
+    fn outlines(&self, shelf: &Shelf, documents: Range<u32>) -> StoreResult<Vec<u8>>;
+
+    /// For each of `terms`, all documents of the shelf that have exactly that term, in order.
+    fn postings(&self, shelf: &Shelf, terms: &[String]) -> StoreResult<Vec<Vec<Posting>>>;
+
+    /// Those of `ids` that have a vector, in any order. `ids` are in rising order.
+    fn embedded(
+        &self,
+        package: &PackageKey,
+        model: &Model,
+        ids: &[EntryId],
+    ) -> StoreResult<Vec<EntryId>>;
+
+    /// The `count` memories whose vectors have the highest dot product with `query`, and that
+    /// product, highest first. It may be approximate, but gives fewer only if there are no more.
+    fn nearest(
+        &self,
+        package: &PackageKey,
+        model: &Model,
+        query: &[f32],
+        count: usize,
+    ) -> StoreResult<Vec<(EntryId, f32)>>;
+
+    /// Durably removes **every shelf** of the package, and the vectors of the `erased` memory under
+    /// every model. It is safe to repeat, and succeeds on a damaged index too.
+    fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()>;
+}
+
+/// A package's memory as readers of one clearance see it, and as one model finds it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Shelf {
+    /// The package.
+    pub package: PackageKey,
+    /// The readers' clearance.
+    pub clearance: Sensitivity,
+    /// The model under which each of its notes has a vector.
+    pub model: Option<Model>,
+}
+
+impl Shelf {
+    /// The shelf of these parts.
+    pub fn new(package: PackageKey, clearance: Sensitivity, model: Option<Model>) -> Self {
+        Self {
+            package,
+            clearance,
+            model,
+        }
+    }
+
+    /// What tells it from the package's other shelves: ASCII, under 100 bytes.
+    pub fn name(&self) -> String {
+        match &self.model {
+            Some(model) => format!("{} {model}", self.clearance),
+            None => self.clearance.to_string(),
+        }
+    }
+}
+
+/// How far a shelf has followed the log. An index keeps these bytes, and only compares them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Position(pub Vec<u8>);
+
+/// One write to a shelf.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Batch {
+    /// The position that the shelf must have.
+    pub base: Option<Position>,
+    /// The position that it gets.
+    pub position: Position,
+    /// The number of the first of `documents`. Zero empties the shelf first; any other is the
+    /// number of documents that it has.
+    pub first: u32,
+    /// The documents to add.
+    pub documents: Vec<Document>,
+    /// Vectors to keep under the shelf's package and model. A memory that has one keeps that.
+    pub vectors: Vec<Vector>,
+}
+
+impl Batch {
+    /// A batch with no documents or vectors yet.
+    pub fn new(base: Option<Position>, position: Position, first: u32) -> Self {
+        Self {
+            base,
+            position,
+            first,
+            documents: Vec::new(),
+            vectors: Vec::new(),
+        }
+    }
+}
+
+/// A memory as it is indexed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Document {
+    /// Opaque bytes that ranking reads.
+    pub outline: Vec<u8>,
+    /// Its distinct terms, each with how often it occurs, from 1 to 255. A term has 1 to 200 bytes,
+    /// and neither spaces nor control characters. There may be none.
+    pub terms: Vec<(String, u8)>,
+}
+
+impl Document {
+    /// The document of these parts.
+    pub fn new(outline: Vec<u8>, terms: Vec<(String, u8)>) -> Self {
+        Self { outline, terms }
+    }
+}
+
+/// A document that has a term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Posting {
+    /// Its number on the shelf.
+    pub document: u32,
+    /// How often it has the term.
+    pub count: u8,
+}
+
+/// The meaning of a memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Vector {
+    /// The memory.
+    pub id: EntryId,
+    /// As many finite numbers as the model has dimensions. Their length is one, or zero.
+    pub values: Vec<f32>,
+}

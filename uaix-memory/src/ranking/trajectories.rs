@@ -1,0 +1,273 @@
+//! Ranks the steps of trajectories by how like the query's their state was.
+//!
+//! A state has several facets, each compared by the cosine of its rarity-weighted terms. Numbers are
+//! left out, since they tell one drawer from another and not one situation from another. The nearest
+//! states then vote, so that an action which many of them took beats one close accident.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use uaix_core::EntryId;
+
+use super::filter::Filter;
+use super::outline::Tags;
+use super::states::{Move, SETTING, SITUATION, Term, Terms, Walk, Words, setting};
+use super::{Found, best};
+use crate::query::State;
+use crate::{Reason, Trajectory};
+
+const VOTERS: usize = 15;
+/// How quickly a vote shrinks as its state is less alike.
+const SHARPNESS: f32 = 8.0;
+/// What the vote of a trajectory that failed is worth.
+const FAILED: f32 = 0.25;
+
+/// A trajectory, as words.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Path {
+    goal: Words,
+    success: bool,
+    moves: Vec<Move>,
+}
+
+impl Path {
+    pub(super) fn of(trajectory: &Trajectory) -> Self {
+        Self {
+            goal: Words::of(&trajectory.goal),
+            success: trajectory.success,
+            moves: trajectory.steps.iter().map(Move::of).collect(),
+        }
+    }
+}
+
+/// One facet of every state.
+#[derive(Clone, Default)]
+struct Facet {
+    terms: HashMap<Term, usize>,
+    /// For each term, the states that have it.
+    postings: Vec<Vec<u32>>,
+    count: usize,
+    /// One over each state's length. Every addition changes them all, so they are worked out late.
+    scales: OnceLock<Vec<f32>>,
+}
+
+impl Facet {
+    fn add(&mut self, terms: Terms) {
+        for term in terms {
+            let index = *self.terms.entry(term).or_insert(self.postings.len());
+            self.postings.resize_with(self.terms.len(), Vec::new);
+            self.postings[index].push(self.count as u32);
+        }
+        self.count += 1;
+        self.scales.take();
+    }
+
+    fn bytes(&self) -> usize {
+        let postings = self
+            .postings
+            .iter()
+            .map(|states| 64 + 4 * states.capacity());
+        4 * self.count + postings.sum::<usize>()
+    }
+
+    fn squared_weight(&self, postings: &[u32]) -> f32 {
+        (1.0 + self.count as f32 / postings.len() as f32)
+            .ln()
+            .powi(2)
+    }
+
+    fn sums<'p>(&self, postings: impl Iterator<Item = &'p Vec<u32>>) -> Vec<f32> {
+        let mut sums = vec![0.0; self.count];
+        for states in postings {
+            let weight = self.squared_weight(states);
+            states
+                .iter()
+                .for_each(|&state| sums[state as usize] += weight);
+        }
+        sums
+    }
+
+    /// Adds `weight` times each state's cosine with `terms` to its score.
+    fn compare(&self, terms: &Terms, weight: f32, scores: &mut [f32]) {
+        let scale = |squares: f32| squares.max(f32::MIN_POSITIVE).sqrt().recip();
+        let scales = self.scales.get_or_init(|| {
+            self.sums(self.postings.iter())
+                .into_iter()
+                .map(scale)
+                .collect()
+        });
+        let known = terms
+            .iter()
+            .filter_map(|term| Some(&self.postings[*self.terms.get(term)?]));
+        let own = scale(
+            known
+                .clone()
+                .map(|states| self.squared_weight(states))
+                .sum(),
+        );
+        for ((score, shared), scale) in scores.iter_mut().zip(self.sums(known)).zip(scales) {
+            *score += weight * shared * scale * own;
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Trajectories {
+    attempts: Vec<Attempt>,
+    states: Vec<Visit>,
+    setting: [Facet; SETTING.len()],
+    situation: [Facet; SITUATION.len()],
+    state_bytes: usize,
+}
+
+#[derive(Clone)]
+struct Attempt {
+    id: EntryId,
+    tags: Tags,
+    success: bool,
+}
+
+/// A state that a trajectory was in, and what it did there.
+#[derive(Clone)]
+struct Visit {
+    attempt: usize,
+    step: usize,
+    action: Words,
+}
+
+impl Trajectories {
+    pub(super) fn add(&mut self, id: EntryId, tags: Tags, path: Path) {
+        let Path {
+            goal,
+            success,
+            moves,
+        } = path;
+        let first = moves
+            .first()
+            .map(|first| first.observation.clone())
+            .unwrap_or_default();
+        for (facet, terms) in self.setting.iter_mut().zip(setting(&goal, &first)) {
+            facet.add(terms);
+        }
+        let (mut walk, attempt) = (Walk::new(&goal), self.attempts.len());
+        for (
+            step,
+            Move {
+                observation,
+                action,
+            },
+        ) in moves.into_iter().enumerate()
+        {
+            for (facet, terms) in self.situation.iter_mut().zip(walk.situation(&observation)) {
+                facet.add(terms);
+            }
+            walk.act(&action);
+            self.state_bytes += size_of::<Visit>() + action.bytes();
+            self.states.push(Visit {
+                attempt,
+                step,
+                action,
+            });
+        }
+        self.attempts.push(Attempt { id, tags, success });
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let facets = self.setting.iter().chain(&self.situation).map(Facet::bytes);
+        facets.sum::<usize>() + size_of_val(&*self.attempts) + self.state_bytes
+    }
+
+    pub(super) fn search(&self, state: &State, filter: &Filter, limit: usize) -> Vec<Found> {
+        let nearest = best(
+            self.likeness(state, filter),
+            VOTERS.max(limit.saturating_mul(4)),
+        );
+        let top = nearest.first().map_or(0.0, |(likeness, _)| *likeness);
+        let ballot = |&(likeness, state): &(f32, usize)| {
+            let Visit {
+                attempt, action, ..
+            } = &self.states[state];
+            let trust = if self.attempts[*attempt].success {
+                1.0
+            } else {
+                FAILED
+            };
+            (action, trust * ((likeness - top) * SHARPNESS).exp())
+        };
+        let ballots: Vec<_> = nearest.iter().map(ballot).collect();
+        let voters = &ballots[..VOTERS.min(ballots.len())];
+        let agreeing = |index: usize| {
+            let action = &ballots[index].0;
+            voters
+                .iter()
+                .filter(move |(other, _)| other == action)
+                .map(|(_, weight)| *weight)
+        };
+        // The nearest state of an action gets all of its votes, and the others less by their distance.
+        let score = |index: usize| {
+            let (own, strongest) = (ballots[index].1, agreeing(index).fold(0.0, f32::max));
+            let backing = if strongest > 0.0 {
+                agreeing(index).sum::<f32>() / strongest
+            } else {
+                1.0
+            };
+            (own * backing, nearest.len() - 1 - index)
+        };
+
+        let (mut found, mut shown) = (Vec::new(), HashSet::new());
+        let whole: f32 = SETTING.iter().chain(&SITUATION).sum();
+        for (score, rank) in best((0..nearest.len()).map(score).collect(), usize::MAX) {
+            let index = nearest.len() - 1 - rank;
+            let (likeness, state) = nearest[index];
+            let Visit { attempt, step, .. } = self.states[state];
+            if found.len() < limit && shown.insert(attempt) {
+                let why = vec![
+                    Reason::Likeness(likeness / whole),
+                    Reason::Votes(agreeing(index).count()),
+                ];
+                found.push(Found {
+                    id: self.attempts[attempt].id,
+                    score,
+                    why,
+                    step,
+                });
+            }
+        }
+        found
+    }
+
+    /// The states that the query admits and that share a word of its goal or first observation.
+    fn likeness(&self, state: &State, filter: &Filter) -> Vec<(f32, usize)> {
+        let (goal, now) = (Words::of(&state.goal), Words::of(&state.observation));
+        let moves: Vec<_> = state.steps.iter().map(Move::of).collect();
+        let first = moves.first().map_or(&now, |first| &first.observation);
+        let mut settings = vec![0.0; self.attempts.len()];
+        for ((facet, terms), weight) in self.setting.iter().zip(setting(&goal, first)).zip(SETTING)
+        {
+            facet.compare(&terms, weight, &mut settings);
+        }
+        for (score, attempt) in settings.iter_mut().zip(&self.attempts) {
+            *score *= f32::from(filter.admits(&attempt.tags));
+        }
+
+        let mut walk = Walk::new(&goal);
+        moves.iter().for_each(|made| walk.act(&made.action));
+        let mut situations = vec![0.0; self.states.len()];
+        for ((facet, terms), weight) in self
+            .situation
+            .iter()
+            .zip(walk.situation(&now))
+            .zip(SITUATION)
+        {
+            facet.compare(&terms, weight, &mut situations);
+        }
+        let settings = self.states.iter().map(|visit| settings[visit.attempt]);
+        let both = settings
+            .zip(situations)
+            .zip(0..)
+            .filter(|((setting, _), _)| *setting > 0.0);
+        both.map(|((setting, situation), state)| (setting + situation, state))
+            .collect()
+    }
+}
