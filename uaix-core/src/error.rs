@@ -103,6 +103,10 @@ pub enum Error {
     #[error("the package kept changing and the retries ran out; nothing was written, try again")]
     Busy,
 
+    /// The write was made for a world that a load has since replaced. Nothing was written.
+    #[error("a save was loaded after this write was made, so it was dropped")]
+    Reloaded,
+
     /// The index did not catch up with the memory log before the deadline.
     #[error("the index has read the memory log through {indexed}, not {needed}; let it catch up")]
     IndexBehind {
@@ -160,6 +164,7 @@ impl Error {
             Self::LeaseHeld { .. } => "lease_held",
             Self::LeaseLost => "lease_lost",
             Self::Busy => "busy",
+            Self::Reloaded => "reloaded",
             Self::IndexBehind { .. } => "index_behind",
             Self::Corrupt { .. } => "corrupt",
             Self::IntegrityKeyMissing(_) => "integrity_key_missing",

@@ -49,6 +49,7 @@
 //! | Open, adopt, check, seal or sign files | [`Package`], [`AdoptOptions`], [`Profile`] |
 //! | Start a persona and prompt a model | [`Packet`], [`PromptOptions`], [`dimensions`] |
 //! | Import, write, fork, rewind and export | [`Project`], [`StoredPackage`] |
+//! | Spawn characters, save and load | [`Template`], [`Project::spawn`], [`Project::save`] |
 //! | Let other code in | [`Grant`], [`Token`], [`Master`], [`Lease`], [`Sensitivity`] |
 //! | Write a backend | [`store`] |
 
@@ -73,6 +74,7 @@ pub use engine::{
     MemoryEntry, Moment, NewEntry, Operation, Outlook, PastRevision, Project, Pruned, PutOptions,
     Readback, Resolution, Scope, Status, StoredPackage, Token, Verification,
 };
+pub use engine::{Batch, Epoch, Loaded, Patched, Slot, Template};
 pub use environment::{Environment, SystemEnvironment, Timestamp};
 pub use error::{Error, Problem, ProblemKind, Result, StaleWrite};
 pub use package::medium::Folder;
@@ -84,9 +86,10 @@ pub use record::{
     Authority, Binding, CheckpointName, Confidence, Content, Conversion, CredentialId, Digest,
     Dimension, IdempotencyKey, Json, LeaseId, LogName, LogicalPath, ManifestRevision, MediaType,
     Metadata, PackageId, ProfileName, ProjectId, Reason, Record, RecordId, RecordState, Revision,
-    RevisionId, Sensitivity, Sequence, SortKey, Trigger, dimensions, normalize,
+    RevisionId, Sensitivity, Sequence, SlotName, SortKey, TemplateName, Trigger, dimensions,
+    normalize,
 };
 pub use startup::{
-    BannedPhrase, BootOptions, FidelityReport, FidelityResult, HardLimit, Packet, Prompt,
+    BannedPhrase, BootOptions, FidelityReport, FidelityResult, HardLimit, Interner, Packet, Prompt,
     PromptOptions, Reading, estimate_tokens,
 };

@@ -28,7 +28,8 @@ pub const ROW_OVERHEAD: usize = 1024;
 pub const ROW_KEY_BYTES: usize = 512;
 /// The most rows that a caller can add in one commit. The engine adds a few of its own.
 pub const ROWS_PER_COMMIT: usize = 4096;
-/// The most checkpoints, the most credentials and the most memory logs of one package.
+/// The most checkpoints, the most credentials and the most memory logs of one package, and the
+/// most save slots of one project.
 pub const NAMED_THINGS: usize = 1024;
 /// The most candidates in one record's open conflict.
 pub const CANDIDATES: usize = 64;

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use rusqlite::Connection;
 use uaix_core::store::{
-    Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, RevisionRef, Row,
-    RowQuery, Snapshot, Store, StoreResult,
+    Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, Progress,
+    RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
 };
 
 use crate::connection::{Readers, connect, in_snapshot, in_transaction, lock};
@@ -121,6 +121,19 @@ impl Store for SqliteStore {
 
     fn commit(&self, commit: &Commit) -> StoreResult<Outcome> {
         self.write(|db| commit::apply(db, commit))
+    }
+
+    fn commit_all(&self, commits: &[Commit]) -> Progress {
+        let progress = self.write(|db| {
+            for (committed, commit) in commits.iter().enumerate() {
+                match commit::apply(db, commit)? {
+                    Outcome::Committed => {}
+                    outcome => return Ok(Progress::new(committed, Ok(outcome))),
+                }
+            }
+            Ok(Progress::new(commits.len(), Ok(Outcome::Committed)))
+        });
+        progress.unwrap_or_else(|error| Progress::new(0, Err(error)))
     }
 
     fn erase(&self, erasure: &Erasure) -> StoreResult<()> {

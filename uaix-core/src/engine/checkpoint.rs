@@ -1,13 +1,11 @@
-//! Checkpoints and rewind: going back by adding revisions, and hiding the memory made since.
-
-use std::collections::HashMap;
+//! Checkpoints: named moments of one package, to rewind it to.
 
 use serde::{Deserialize, Serialize};
 
 use super::Operation;
 use super::authority::Need;
-use super::storage::{Documents, Draft, Frame, Head, View, tables};
-use crate::record::{CheckpointName, Content, Placement, Reason, Revision, Sequence};
+use super::storage::{Saved, View, tables};
+use crate::record::{CheckpointName, Reason, Sequence};
 use crate::{Error, Result, StoredPackage, Timestamp, limits};
 
 /// A named moment of a package, which it can be rewound to.
@@ -20,19 +18,6 @@ pub struct Checkpoint {
     pub sequence: Sequence,
     /// When that was.
     pub at: Timestamp,
-}
-
-/// What a checkpoint holds.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Saved {
-    pub(super) heads: Vec<Head>,
-    pub(super) frame: Frame,
-}
-
-impl Checkpoint {
-    pub(super) fn load(&self, view: &View) -> Result<Saved> {
-        Documents::get(view, tables::CHECKPOINTS, &[], self.sequence)
-    }
 }
 
 impl View {
@@ -56,10 +41,9 @@ impl StoredPackage {
         let request = self.request(&("checkpoint", &name)).outlasting_rewinds();
         self.write(Need::Owner, Some(request), |draft, _| {
             draft.require_sealed()?;
-            let saved = Saved {
-                heads: draft.state.heads.clone(),
-                frame: draft.state.frame.clone(),
-            };
+            // Checkpoints go along with a full export, and templates do not.
+            draft.stop_borrowing()?;
+            let saved = Saved::new(draft.state.heads.clone(), draft.state.frame.clone());
             draft.put_document(tables::CHECKPOINTS, &[], &saved);
             let checkpoint = Checkpoint {
                 name: name.clone(),
@@ -108,46 +92,8 @@ impl StoredPackage {
         let request = self.request(&("rewind", &name)).outlasting_rewinds();
         self.write(Need::Owner, Some(request), |draft, _| {
             draft.require_sealed()?;
-            let checkpoint = draft.checkpoint(&name)?.clone();
-            let Saved { heads, mut frame } = checkpoint.load(draft)?;
-            restore_heads(draft, &heads, &reason)?;
-            frame.timeline = frame.timeline.resumed(checkpoint.sequence, draft.sequence);
-            draft.state_mut().frame = frame;
-            draft.log_as(Operation::Rewind, Some(reason.clone()));
-            Ok(())
+            let past = draft.saved(draft.checkpoint(&name)?.sequence)?;
+            draft.rewind(past, Operation::Rewind, &reason)
         })
     }
-}
-
-fn restore_heads(draft: &mut Draft<'_>, saved: &[Head], reason: &Reason) -> Result<()> {
-    let saved: HashMap<_, _> = saved.iter().map(|head| (head.record(), head)).collect();
-    let mut changed = Vec::new();
-    for head in draft.state.heads.clone() {
-        let (now, then) = (head.revision(), saved.get(&head.record()));
-        let next = now.next(&draft.stamp);
-        match then {
-            Some(then) if differs(now, then.revision()) => {
-                let revision = then.revision().clone().in_place_of(&next);
-                changed.push((revision, &then.kept));
-            }
-            // It did not exist then, so the package must not need it now.
-            None if !now.is_tombstone() || now.required => {
-                let placement = Placement::of(&now.path, false);
-                let tombstone = next.placed(placement).into_tombstone(reason.clone());
-                draft.advance(tombstone, Content::default())?;
-            }
-            _ => {}
-        }
-        let candidates = then.map(|then| then.candidates.clone());
-        draft.set_candidates(head.record(), candidates.unwrap_or_default());
-    }
-    let contents = draft.contents(&changed.iter().map(|(_, kept)| *kept).collect::<Vec<_>>())?;
-    for ((revision, _), content) in changed.into_iter().zip(contents) {
-        draft.advance(revision, content)?;
-    }
-    Ok(())
-}
-
-fn differs(now: &Revision, then: &Revision) -> bool {
-    then.clone().in_place_of(now) != *now
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::ChangeKind;
 use super::authority::{Need, Scope};
-use super::storage::{Chronicle, Head, View};
+use super::storage::{Head, Past, View};
 use crate::record::{CheckpointName, Record, Sequence};
 use crate::{Error, Result, StoredPackage};
 
@@ -109,7 +109,11 @@ impl StoredPackage {
     pub fn files_at(&self, moment: &Moment) -> Result<Vec<Record>> {
         self.read(Need::Scope(Scope::Read), |view, access| {
             let lenses = view.lenses(access.clearance)?;
-            let mut heads = view.heads_at(moment)?;
+            let Past {
+                mut heads, reader, ..
+            } = view.at_moment(moment)?;
+            let state = view.state.clone();
+            let view = View { reader, state };
             heads.retain(|head| {
                 let is_shown = lenses
                     .get(&head.record())
@@ -134,34 +138,17 @@ impl StoredPackage {
 }
 
 impl View {
-    fn heads_at(&self, moment: &Moment) -> Result<Vec<Head>> {
+    fn at_moment(&self, moment: &Moment) -> Result<Past> {
         let wanted = match moment {
-            Moment::Now => return Ok(self.state.heads.clone()),
-            Moment::Checkpoint(name) => return Ok(self.checkpoint(name)?.load(self)?.heads),
+            Moment::Now => self.sequence(),
+            Moment::Checkpoint(name) => self.checkpoint(name)?.sequence,
             Moment::Commit(sequence) => *sequence,
         };
-        let (oldest, newest) = (self.state.horizon, self.sequence());
-        if !(oldest..=newest).contains(&wanted) {
-            return Err(Error::NotFound(format!(
+        self.past(wanted)?.ok_or_else(|| {
+            let (oldest, newest) = (self.state.horizon, self.sequence());
+            Error::NotFound(format!(
                 "there is no commit {wanted}; the package has commits {oldest} to {newest}"
-            )));
-        }
-        let mut heads: HashMap<_, _> = self
-            .state
-            .heads
-            .iter()
-            .map(|h| (h.record(), h.clone()))
-            .collect();
-        for item in Chronicle::new(self) {
-            let (sequence, record) = item?;
-            if sequence <= wanted {
-                break;
-            }
-            for change in record.changes {
-                heads.remove(&change.after.record());
-                heads.extend(change.before.map(|before| (before.record(), before)));
-            }
-        }
-        Ok(heads.into_values().collect())
+            ))
+        })
     }
 }

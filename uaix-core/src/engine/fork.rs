@@ -86,7 +86,7 @@ impl Fork<'_> {
             binding: self.binding.clone(),
             signatures: Signatures::default(),
             origin: Some(self.origin),
-            ..view.state.clone().without_authority()
+            ..view.state.clone().without_authority().detached()
         };
         let mut fill = Fill::begin(self.project, id, state, view.sequence())?;
         view.send(Receipts::Left, |item| fill.add(item))?;

@@ -111,7 +111,10 @@ impl StoredPackage {
     }
 
     pub(super) fn admit(&self, found: Option<View>, need: Need) -> Result<(View, Access)> {
-        let mut found = found.filter(View::is_live);
+        let mut found = match need {
+            Need::Keeper => found.filter(View::is_kept),
+            _ => found.filter(View::is_live),
+        };
         // The id may have been purged and restored under another name since.
         if let Some(other) = found.take_if(|view| view.state.binding != self.binding)
             && self.project().lists(self.id(), &self.binding)?

@@ -35,6 +35,12 @@ named_enum! {
         Fork = "fork",
         /// A rewind to a checkpoint.
         Rewind = "rewind",
+        /// A spawning from a template, or the copying of that template's files.
+        Spawn = "spawn",
+        /// The merging of a template's new version.
+        Patch = "patch",
+        /// The loading of a save slot, or the import of one.
+        Load = "load",
     }
 }
 

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::authority::Access;
 use super::memory::Doomed;
-use super::prune;
 use super::storage::{Backoff, Draft, View};
+use super::{prune, world};
+use crate::record::SlotName;
 use crate::store::Outcome;
 use crate::{Error, Result};
 
@@ -21,6 +22,8 @@ pub(crate) enum Intent {
     PruneRows,
     /// Erase these memories, which no read gives any more.
     Forget(Doomed),
+    /// In the reserved package: make every package what this save slot says.
+    Load(SlotName),
 }
 
 impl Draft<'_> {
@@ -44,6 +47,7 @@ pub(super) fn finish(mut view: View) -> Result<()> {
             }
             Intent::PruneRows => prune::erase_rows(&draft).map(|()| None),
             Intent::Forget(doomed) => doomed.erase(&draft).map(|()| None),
+            Intent::Load(slot) => world::finish_load(&mut draft, slot).map(|()| None),
         };
         match next {
             Ok(next) => {

@@ -5,6 +5,7 @@
 //! the stored formats; each other module is one rule, or one thing that a caller can ask for.
 
 mod authority;
+mod batch;
 mod bundle;
 mod checkpoint;
 mod conflict;
@@ -21,10 +22,12 @@ mod prune;
 mod purge;
 mod read;
 mod redaction;
+mod rewind;
 mod seal;
 mod storage;
 mod transfer;
 mod verify;
+mod world;
 mod write;
 
 use std::fmt;
@@ -35,6 +38,7 @@ pub use authority::{
     BootstrapOptions, Bootstrapped, Credential, Grant, Issued, Lease, Master, Readback, Scope,
     Token,
 };
+pub use batch::Batch;
 pub use bundle::ConflictBundle;
 pub use checkpoint::Checkpoint;
 pub use conflict::{Choice, Conflict, Resolution};
@@ -57,6 +61,7 @@ pub use storage::IntegrityKey;
 use storage::Keyring;
 pub use transfer::Copied;
 pub use verify::Verification;
+pub use world::{Epoch, Loaded, Patched, Slot, Template};
 pub use write::PutOptions;
 
 use crate::record::ProjectId;
@@ -70,8 +75,9 @@ use crate::{Environment, Result, SystemEnvironment};
 #[derive(Clone)]
 pub struct Engine(Arc<Parts>);
 
+#[derive(Clone)]
 struct Parts {
-    store: Box<dyn Store>,
+    store: Arc<dyn Store>,
     environment: Arc<dyn Environment>,
     keyring: Keyring,
     /// Each with the time for which startup waits for it.
@@ -88,7 +94,7 @@ impl Engine {
     /// Starts an engine with options.
     pub fn builder(store: impl Store + 'static) -> EngineBuilder {
         EngineBuilder(Parts {
-            store: Box::new(store),
+            store: Arc::new(store),
             environment: Arc::new(SystemEnvironment),
             keyring: Keyring::default(),
             indexes: Vec::new(),

@@ -4,13 +4,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::authority::{Access, Caller};
-use super::purge;
 use super::storage::{Backoff, Client, Draft, Phase, Request, Transaction, View};
+use super::{intent, purge};
 use crate::record::{Binding, IdempotencyKey, PackageId, ProjectId};
 use crate::store::{PackageFilter, PackageKey, PackageQuery, PackageSummary, Target};
 use crate::{Engine, Error, Problem, ProblemKind, Result, StoredPackage};
 
-const PAGE: usize = 256;
+const PAGE: usize = 1024;
 
 /// One project of a store, as its owner. Nothing in it can be reached from another project.
 #[derive(Clone, Debug)]
@@ -29,6 +29,20 @@ pub(super) fn name_taken(binding: &Binding) -> Error {
     Error::AlreadyExists(format!(
         "there is a package named {name:?}; choose another name"
     ))
+}
+
+impl View {
+    pub(super) fn holds_its_name(&self) -> Error {
+        let binding = &self.state.binding;
+        match self.state.phase {
+            Phase::Absent => Error::AlreadyExists(format!(
+                "the name {:?} is that of a despawned package, which a save slot has; choose \
+                 another name, or delete the slot",
+                binding.as_str()
+            )),
+            _ => name_taken(binding),
+        }
+    }
 }
 
 fn id_taken(other: &View) -> Error {
@@ -65,12 +79,14 @@ impl Project {
     /// The package of this name.
     pub fn package(&self, binding: impl AsRef<str>) -> Result<StoredPackage> {
         let binding = Binding::new(binding)?;
+        self.settle()?;
         self.find(&binding)?
             .ok_or_else(|| no_such_package(&binding))
     }
 
     /// Every package, in the order of their names.
     pub fn packages(&self) -> Result<Vec<StoredPackage>> {
+        self.settle()?;
         let summaries = self.summaries()?.into_iter();
         let live = summaries.filter_map(|summary| self.if_live(summary).transpose());
         let mut packages = live.collect::<Result<Vec<_>>>()?;
@@ -117,7 +133,7 @@ impl Project {
         };
         match view.state.phase {
             Phase::Live => Ok(Some(self.handle(summary.id, view.state.binding))),
-            Phase::Filling => Ok(None),
+            Phase::Filling | Phase::Absent | Phase::Template => Ok(None),
             Phase::Erasing => view.erase(Target::Package).map(|()| None),
         }
     }
@@ -137,7 +153,7 @@ impl Project {
         )
     }
 
-    fn summaries(&self) -> Result<Vec<PackageSummary>> {
+    pub(super) fn summaries(&self) -> Result<Vec<PackageSummary>> {
         let mut all: Vec<PackageSummary> = Vec::new();
         loop {
             let filter = PackageFilter::After(all.last().map(|summary| summary.id));
@@ -162,17 +178,25 @@ impl Project {
             .map_or(Ok(None), |summary| self.if_live(summary))
     }
 
-    /// Erases the package if it is hidden, and returns it if it is live.
-    fn clear(&self, package: PackageId) -> Result<Option<View>> {
+    /// Erases the package if it is half filled or half erased, and otherwise returns it.
+    pub(super) fn clear(&self, package: PackageId) -> Result<Option<View>> {
         let mut backoff = Backoff::new(&self.engine);
         loop {
             match View::load(&self.engine, &self.key(package))? {
-                Some(view) if view.is_live() => return Ok(Some(view)),
+                Some(view) if view.is_kept() => return Ok(Some(view)),
                 Some(view) if !purge::hide_and_erase(&view, &view.state.binding)? => {
                     backoff.wait()?
                 }
                 _ => return Ok(None),
             }
+        }
+    }
+
+    /// [`Self::clear`], which also erases a despawned package that no save slot has.
+    fn vacate(&self, package: PackageId) -> Result<Option<View>> {
+        match self.clear(package)? {
+            Some(view) if view.state.phase == Phase::Absent && self.release(&view)? => Ok(None),
+            found => Ok(found),
         }
     }
 
@@ -185,11 +209,11 @@ impl Project {
             );
         }
         if let Some(named) = self.summary(binding)?.filter(|named| named.id != package)
-            && self.clear(named.id)?.is_some()
+            && let Some(other) = self.vacate(named.id)?
         {
-            return Err(name_taken(binding));
+            return Err(other.holds_its_name());
         }
-        match self.clear(package)? {
+        match self.vacate(package)? {
             Some(other) if other.state.binding != *binding => Err(id_taken(&other)),
             found => Ok(found),
         }
@@ -212,7 +236,7 @@ impl Project {
         Transaction::new(&self.engine, &key, Some(request)).run(admit, |draft, _| {
             match draft.is_stored() {
                 false => decide(draft),
-                true if draft.state.binding == *binding => Err(name_taken(binding)),
+                true if draft.state.binding == *binding => Err(draft.holds_its_name()),
                 true => Err(id_taken(draft)),
             }
         })
@@ -223,6 +247,21 @@ impl Project {
         View::load(&self.engine, &self.key(PackageId::RESERVED))
     }
 
+    pub(super) fn blank_reserved(&self) -> View {
+        let key = self.key(PackageId::RESERVED);
+        View::blank(&self.engine, &key, &Binding::literal("reserved"))
+    }
+
+    /// Finishes what the project has begun across its packages, and returns the reserved one.
+    pub(super) fn settle(&self) -> Result<Option<View>> {
+        loop {
+            match self.reserved()? {
+                Some(view) if view.state.intent.is_some() => intent::finish(view)?,
+                settled => return Ok(settled),
+            }
+        }
+    }
+
     pub(super) fn write_reserved<T: Serialize + DeserializeOwned>(
         &self,
         request: Option<Request>,
@@ -230,8 +269,8 @@ impl Project {
     ) -> Result<T> {
         let key = self.key(PackageId::RESERVED);
         let admit = |found: Option<View>| {
-            let blank = || View::blank(&self.engine, &key, &Binding::literal("reserved"));
-            Ok((found.unwrap_or_else(blank), Access::owner()))
+            let view = found.unwrap_or_else(|| self.blank_reserved());
+            Ok((view, Access::owner()))
         };
         Transaction::new(&self.engine, &key, request).run(admit, |draft, _| decide(draft))
     }

@@ -1,13 +1,15 @@
-//! Prune: drops what no head, candidate or checkpoint needs.
+//! Prune: drops what no head, candidate, checkpoint or save slot needs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::authority::Need;
-use super::checkpoint::Saved;
 use super::intent::Intent;
-use super::storage::{Documents, Draft, Head, LogRecord, Request, Rows, Timeline, View, tables};
+use super::storage::{
+    Documents, Draft, Head, LogRecord, Request, Rows, Saved, Timeline, View, tables,
+};
+use super::world::Holds;
 use crate::record::Sequence;
 use crate::store::{RevisionRef, Row, Table, Target};
 use crate::{Result, StoredPackage};
@@ -25,34 +27,79 @@ pub struct Pruned {
     pub bytes: u64,
 }
 
+impl Pruned {
+    pub(super) fn count(&mut self, bytes: u64) {
+        self.add(Self {
+            revisions: 1,
+            bytes,
+        });
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.revisions += other.revisions;
+        self.bytes += other.bytes;
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn begin_prune(&mut self) {
+        // The horizon is below this commit, so that its own receipt outlives the prune.
+        self.state_mut().horizon = self.version.sequence;
+        self.begin(Intent::PruneRevisions);
+    }
+}
+
 impl StoredPackage {
-    /// Drops the log, the revisions that no head, open conflict or checkpoint needs, and the memory
-    /// that no checkpoint can bring back. The store reuses the space. Only the owner may.
+    /// Drops the log, the revisions that no head, open conflict, checkpoint or save slot needs, and
+    /// the memory that none of those can bring back. The store reuses the space. Only the owner may.
     ///
     /// Idempotency keys are still remembered afterwards. An export from before can no longer be
     /// placed in the history, so importing it raises conflicts for the records that have changed.
     pub fn prune(&self) -> Result<Pruned> {
+        self.prune_for(Need::Owner, None)
+    }
+
+    /// `known` spares it reading the save slots, if the package is still as they were read for.
+    pub(super) fn prune_for(&self, need: Need, known: Option<&Holds>) -> Result<Pruned> {
         let request = self.request(&"prune").outlasting_rewinds();
-        let pruned = self.write(Need::Owner, Some(request), |draft, _| {
+        let pruned = self.write(need, Some(request), |draft, _| {
+            let held = self.project().held(draft, known)?;
+            let pinned = pin(draft, held)?;
             let mut pruned = Pruned::default();
-            visit_unneeded(draft, |_, bytes| {
-                pruned.revisions += 1;
-                pruned.bytes += bytes;
+            visit_unneeded(draft, &pinned, |_, bytes| {
+                pruned.count(bytes);
                 Ok(())
             })?;
-            // The horizon is below this commit, so that its own receipt outlives the prune.
-            draft.state_mut().horizon = draft.version.sequence;
-            draft.begin(Intent::PruneRevisions);
+            draft.begin_prune();
             Ok(pruned)
         })?;
-        self.finish_intent(Need::Owner)?;
+        self.finish_intent(need)?;
         Ok(pruned)
     }
+}
+
+/// Makes `held` the pins, and stores those that only the log has. It returns these, since they
+/// cannot be read before the draft is committed.
+fn pin(draft: &mut Draft<'_>, held: Vec<Sequence>) -> Result<HashMap<Sequence, Saved>> {
+    let (mut pins, mut new) = (Vec::new(), HashMap::new());
+    for sequence in held {
+        if draft.state.saved().any(|saved| saved == sequence) {
+            pins.push(sequence);
+        } else if let Some(past) = draft.past(sequence)? {
+            let saved = Saved::new(past.heads, past.frame);
+            draft.put_document_of(sequence, tables::CHECKPOINTS, &[], &saved);
+            new.insert(sequence, saved);
+            pins.push(sequence);
+        }
+    }
+    draft.state_mut().pins = pins;
+    Ok(new)
 }
 
 /// Calls `visit` with each revision that nothing but the log or a dropped checkpoint refers to.
 fn visit_unneeded(
     view: &View,
+    drafted: &HashMap<Sequence, Saved>,
     mut visit: impl FnMut(RevisionRef, u64) -> Result<()>,
 ) -> Result<()> {
     let numbers = |heads: &[Head]| -> Vec<u32> {
@@ -63,8 +110,11 @@ fn visit_unneeded(
             .collect()
     };
     let mut spared: HashSet<u32> = numbers(&view.state.heads).into_iter().collect();
-    for checkpoint in &view.state.checkpoints {
-        spared.extend(numbers(&checkpoint.load(view)?.heads));
+    for sequence in view.state.saved() {
+        spared.extend(match drafted.get(&sequence) {
+            Some(saved) => numbers(&saved.heads),
+            None => numbers(&Saved::load(view, sequence)?.heads),
+        });
     }
     let mut consider = |kept: &super::storage::Kept| match spared.insert(kept.number) {
         true => visit(kept.reference(), kept.revision.byte_length),
@@ -92,14 +142,16 @@ fn visit_unneeded(
 /// The first step. The log is what names the revisions, so it must outlast them.
 pub(super) fn erase_revisions(draft: &mut Draft<'_>) -> Result<()> {
     let mut batch = Vec::new();
-    visit_unneeded(draft, |reference, _| {
+    visit_unneeded(draft, &HashMap::new(), |reference, _| {
         batch.push(reference);
         match batch.len() < BATCH {
             true => Ok(()),
             false => draft.erase(Target::Revisions(std::mem::take(&mut batch))),
         }
     })?;
-    draft.erase(Target::Revisions(batch))?;
+    if !batch.is_empty() {
+        draft.erase(Target::Revisions(batch))?;
+    }
 
     // The memories are counted now, since the next step may be run again when half of them are gone.
     let needs = Needs::of(draft)?;
@@ -125,9 +177,8 @@ pub(super) fn erase_rows(view: &View) -> Result<()> {
     retain(view, tables::LEDGERS, |row| {
         needs.ledgers.contains(&row.sequence)
     })?;
-    let checkpoints = &view.state.checkpoints;
     retain(view, tables::CHECKPOINTS, |row| {
-        checkpoints.iter().any(|c| c.sequence == row.sequence)
+        view.state.saved().any(|saved| saved == row.sequence)
     })?;
     for log in view.state.logs.keys() {
         retain(view, tables::memory(log), |row| needs.memory(row.sequence))?;
@@ -151,7 +202,7 @@ fn retain(view: &View, table: Table, is_needed: impl Fn(&Row) -> bool) -> Result
     }
 }
 
-/// What the present and the checkpoints need, besides revisions.
+/// What the present, the checkpoints and the pins need, besides revisions.
 struct Needs {
     /// Each timeline, with the commit at which it ends.
     timelines: Vec<(Timeline, Sequence)>,
@@ -161,8 +212,8 @@ struct Needs {
 impl Needs {
     fn of(view: &View) -> Result<Self> {
         let mut frames = vec![(view.state.frame.clone(), view.sequence())];
-        for checkpoint in &view.state.checkpoints {
-            frames.push((checkpoint.load(view)?.frame, checkpoint.sequence));
+        for sequence in view.state.saved() {
+            frames.push((Saved::load(view, sequence)?.frame, sequence));
         }
         Ok(Self {
             ledgers: frames

@@ -14,7 +14,7 @@ impl StoredPackage {
     pub fn purge(&self) -> Result<()> {
         let mut backoff = Backoff::new(&self.engine);
         loop {
-            let reader = match self.open(Need::Owner) {
+            let reader = match self.open(Need::Keeper) {
                 Ok((view, _)) => {
                     view.require_sealed()?;
                     view.reader
@@ -40,13 +40,8 @@ impl StoredPackage {
         }
         let summary = self.project().summary(self.binding())?;
         let summary = summary.filter(|summary| summary.id == self.id());
-        Ok(Reader {
-            engine: self.engine.clone(),
-            key: self.key.clone(),
-            version: summary
-                .ok_or_else(|| no_such_package(self.binding()))?
-                .version,
-        })
+        let summary = summary.ok_or_else(|| no_such_package(self.binding()))?;
+        Ok(Reader::new(&self.engine, &self.key, summary.version))
     }
 }
 

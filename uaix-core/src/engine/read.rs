@@ -10,7 +10,7 @@ use super::redaction::{Lens, no_such_record};
 use super::storage::{Head, View};
 use crate::record::{
     Binding, LogName, LogicalPath, ManifestRevision, Metadata, PackageId, ProfileName, Record,
-    Sequence,
+    Sequence, TemplateName,
 };
 use crate::startup::Plan;
 use crate::{BootOptions, Error, Packet, Result, StoredPackage};
@@ -42,6 +42,8 @@ pub struct Status {
     pub logs: Vec<LogName>,
     /// The package that it was forked from.
     pub origin: Option<ForkOrigin>,
+    /// The template that it was spawned from.
+    pub template: Option<TemplateName>,
 }
 
 impl StoredPackage {
@@ -100,6 +102,7 @@ impl StoredPackage {
                     .cloned()
                     .collect(),
                 origin: state.origin.clone(),
+                template: state.frame.template.as_ref().map(|of| of.name.clone()),
             })
         })
     }

@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::MemoryEntry;
 use super::authority::{Need, Scope};
 use super::import::Ledger;
-use super::storage::{Chronicle, Head, Kept, Rows, View, tables};
+use super::storage::{Chronicle, Head, Rows, Saved, View, tables};
 use super::transfer::Receipts;
 use crate::error::Commas;
 use crate::package::layout;
-use crate::record::{Content, inspect};
+use crate::record::{Content, Revision, inspect};
 use crate::{Error, Result, StoredPackage};
 
 /// How much of a sound package was checked.
@@ -94,13 +94,14 @@ impl Verifier<'_> {
 
     fn state(&mut self) -> Result<()> {
         let (view, state) = (self.view, &self.view.state);
-        let saved = state
-            .checkpoints
-            .iter()
-            .map(|checkpoint| checkpoint.sequence);
-        let mut marks = [state.last_logged, state.horizon, state.memory_through]
-            .into_iter()
-            .chain(saved);
+        let mut marks = [
+            state.last_logged,
+            state.horizon,
+            state.memory_through,
+            state.last_appended,
+        ]
+        .into_iter()
+        .chain(state.saved());
         self.expect(
             marks.all(|mark| mark <= view.sequence()),
             "it names a commit that is to come",
@@ -115,11 +116,11 @@ impl Verifier<'_> {
             "its timeline is out of order",
         );
         Ledger::load(view)?;
-        for checkpoint in &state.checkpoints {
-            let saved = checkpoint.load(view)?;
+        for sequence in state.saved() {
+            let saved = Saved::load(view, sequence)?;
             self.heads(&saved.heads);
             self.expect(
-                saved.frame.timeline.ends_by(checkpoint.sequence),
+                saved.frame.timeline.ends_by(sequence),
                 "a timeline is out of order",
             );
         }
@@ -180,7 +181,7 @@ impl Verifier<'_> {
                 self.checked.revisions += 1;
                 self.checked.bytes = self.checked.bytes.saturating_add(revision.byte_length);
                 let is_sound = kept.number < view.state.next_number
-                    && content.is_ok_and(|content| describes(kept, &content));
+                    && content.is_ok_and(|content| describes(revision, &content));
                 let (path, id) = (&revision.path, revision.id);
                 self.expect(
                     is_sound,
@@ -221,8 +222,7 @@ impl Verifier<'_> {
 }
 
 /// Whether all that follows from the bytes is as the revision says.
-fn describes(kept: &Kept, content: &Content) -> bool {
-    let revision = &kept.revision;
+pub(super) fn describes(revision: &Revision, content: &Content) -> bool {
     if revision.is_tombstone() {
         return content.is_empty();
     }

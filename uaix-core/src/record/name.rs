@@ -94,6 +94,14 @@ name_type! {
     CheckpointName, "checkpoint name", NAME_BYTES
 }
 name_type! {
+    /// The name of a save slot.
+    SlotName, "slot name", NAME_BYTES
+}
+name_type! {
+    /// The name that a template keeps through all its versions.
+    TemplateName, "template name", NAME_BYTES
+}
+name_type! {
     /// The name of one of a package's memory logs.
     LogName, "log name", NAME_BYTES
 }

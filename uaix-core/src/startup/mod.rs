@@ -3,12 +3,14 @@
 //! Folders, archives and stores all boot through [`Plan`], so they cannot disagree.
 
 mod conduct;
+mod interner;
 mod packet;
 mod prompt;
 
 use std::sync::Arc;
 
 pub use conduct::{BannedPhrase, FidelityReport, FidelityResult, HardLimit, Reading};
+pub use interner::Interner;
 pub use packet::Packet;
 pub use prompt::{Prompt, PromptOptions, estimate_tokens};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{HandEdit, Incarnation, PackageKey, RevisionRef, Row, Table, Version};
+use super::{HandEdit, Incarnation, PackageKey, RevisionRef, Row, StoreResult, Table, Version};
 use crate::Timestamp;
 use crate::record::{
     Binding, Content, LeaseId, LogicalPath, ManifestRevision, ProfileName, RecordState, Revision,
@@ -27,7 +27,8 @@ pub struct Commit {
     /// The package's name, unique in its project. It is the same in every commit of a package, and
     /// `None` only for the project's reserved package.
     pub binding: Option<Binding>,
-    /// Whether the package is being filled or erased, so that the engine treats it as absent.
+    /// Whether the package is one that the engine treats as absent: a template, or one that is
+    /// despawned or is being filled or erased. It may change either way.
     pub hidden: bool,
     /// Revisions to add. None of them is stored yet.
     pub revisions: Vec<NewRevision>,
@@ -218,6 +219,25 @@ pub enum Outcome {
     Stale,
     /// The package did not exist, and another of its project has the binding. Nothing was written.
     BindingTaken,
+}
+
+/// How far [`Store::commit_all`](super::Store::commit_all) got.
+#[derive(Debug)]
+#[non_exhaustive]
+#[must_use]
+pub struct Progress {
+    /// How many commits, from the first, are durable.
+    pub committed: usize,
+    /// `Committed` if that is all of them, and otherwise what stopped the rest. An error that
+    /// [may have been applied](super::StoreError::maybe_applied) speaks of all the rest.
+    pub outcome: StoreResult<Outcome>,
+}
+
+impl Progress {
+    /// Progress of these parts.
+    pub fn new(committed: usize, outcome: StoreResult<Outcome>) -> Self {
+        Self { committed, outcome }
+    }
 }
 
 /// What to remove from one package.

@@ -94,6 +94,10 @@ impl StoreError {
     pub fn may_have_applied(&self) -> bool {
         self.maybe_applied
     }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
 }
 
 impl fmt::Display for StoreError {

@@ -18,7 +18,8 @@ use crate::record::ProjectId;
 
 pub use checkout::HandEdit;
 pub use commit::{
-    Commit, Erasure, HeadChange, HeadEntry, LeaseSummary, NewRevision, NewRow, Outcome, Target,
+    Commit, Erasure, HeadChange, HeadEntry, LeaseSummary, NewRevision, NewRow, Outcome, Progress,
+    Target,
 };
 pub use error::{StoreError, StoreErrorKind};
 pub use index::{Erased, Index};
@@ -77,6 +78,20 @@ pub trait Store: Send + Sync {
     /// until everything else of it is gone.
     fn erase(&self, erasure: &Erasure) -> StoreResult<()>;
 
+    /// Applies the commits in order, and stops at the first that is not committed.
+    ///
+    /// A store overrides this if many commits can share the cost of being made durable. Several may
+    /// be of one package, each based on the one before. None may be applied after one that is not.
+    fn commit_all(&self, commits: &[Commit]) -> Progress {
+        for (committed, commit) in commits.iter().enumerate() {
+            match self.commit(commit) {
+                Ok(Outcome::Committed) => {}
+                outcome => return Progress::new(committed, outcome),
+            }
+        }
+        Progress::new(commits.len(), Ok(Outcome::Committed))
+    }
+
     /// For a store that shows its heads as files: how those differ from the heads.
     ///
     /// The engine refuses to boot or export a package with hand edits until they are sealed.
@@ -126,6 +141,10 @@ macro_rules! forward_store {
 
             fn commit(&self, commit: &Commit) -> StoreResult<Outcome> {
                 (**self).commit(commit)
+            }
+
+            fn commit_all(&self, commits: &[Commit]) -> Progress {
+                (**self).commit_all(commits)
             }
 
             fn erase(&self, erasure: &Erasure) -> StoreResult<()> {

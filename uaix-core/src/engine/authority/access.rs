@@ -17,6 +17,8 @@ pub(crate) enum Caller {
 pub(crate) enum Need {
     /// To be the owner, at full clearance.
     Owner,
+    /// The same, for a call that also works on a template or a despawned package.
+    Keeper,
     /// To be known.
     Nothing,
     /// To be known here or as a pool's guest. Each step of the call then asks for what it needs.
@@ -73,13 +75,15 @@ impl Access {
             Need::Visitor => Ok(()),
             Need::Memory { pool, .. } if self.is_guest => self.require(pool, "this call"),
             _ if self.is_guest => refuse("only a pool's memory may be used"),
-            Need::Owner if self.credential.is_some() => {
+            Need::Owner | Need::Keeper if self.credential.is_some() => {
                 refuse("only the store's owner may do this")
             }
-            Need::Owner | Need::Unredacted(_) if self.clearance < Sensitivity::FULL => {
+            Need::Owner | Need::Keeper | Need::Unredacted(_)
+                if self.clearance < Sensitivity::FULL =>
+            {
                 refuse("this call needs full clearance")
             }
-            Need::Owner | Need::Nothing => Ok(()),
+            Need::Owner | Need::Keeper | Need::Nothing => Ok(()),
             Need::Scope(scope) | Need::Unredacted(scope) | Need::Memory { own: scope, .. } => {
                 self.require(scope, "this call")
             }

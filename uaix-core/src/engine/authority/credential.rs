@@ -55,6 +55,7 @@ impl Engine {
     /// The token's package, as the token's holder. Each call on it checks the token again.
     pub fn authenticate(&self, token: &Token) -> Result<StoredPackage> {
         let caller = Caller::holding(token);
+        crate::Project::new(self.clone(), token.package().project.clone()).settle()?;
         let home = View::load(self, token.package())?.filter(View::is_live);
         caller.at_home(home.as_ref())?;
         let home = home.ok_or(Error::Unauthenticated)?;

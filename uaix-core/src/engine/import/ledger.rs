@@ -20,9 +20,9 @@ use crate::{Package, Result};
 /// The things about a revision that an author can change, each of which merges by itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Form {
-    pub(super) path: LogicalPath,
+    pub(crate) path: LogicalPath,
     /// `None` for a tombstone.
-    pub(super) content: Option<Digest>,
+    pub(crate) content: Option<Digest>,
     pub(super) assigned: Sensitivity,
     pub(super) placement: Placement,
     pub(super) confidence: Confidence,
@@ -39,9 +39,19 @@ impl Form {
         }
     }
 
+    /// `revision` with all of this form but its content.
+    pub(crate) fn shape(&self, revision: Revision) -> Revision {
+        Revision {
+            path: self.path.clone(),
+            confidence: self.confidence,
+            assigned: self.assigned,
+            ..revision.placed(self.placement)
+        }
+    }
+
     /// `ours` with what `theirs` changed from `base`, and whether any of that had changed in `ours`
     /// in another way. A deletion clashes with every other change.
-    pub(super) fn merge(base: &Self, ours: &Self, theirs: &Self) -> (Self, bool) {
+    pub(crate) fn merge(base: &Self, ours: &Self, theirs: &Self) -> (Self, bool) {
         fn part<T: Clone + PartialEq>(base: &T, ours: &T, theirs: &T, clashes: &mut bool) -> T {
             *clashes |= theirs != base && ours != base && ours != theirs;
             if theirs == base { ours } else { theirs }.clone()
@@ -150,7 +160,7 @@ impl Ledger {
 
     pub(crate) fn store(&self, draft: &mut Draft<'_>) {
         draft.put_document(tables::LEDGERS, &[], self);
-        draft.state_mut().frame.ledger = Some(draft.sequence);
+        draft.frame_mut().ledger = Some(draft.sequence);
     }
 
     pub(crate) fn settle(&mut self, new: Seen) {

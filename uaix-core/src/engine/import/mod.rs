@@ -67,9 +67,12 @@ impl Project {
         let import = Import::new(source, options);
         let request = self.request(&import.arguments());
         let mut backoff = Backoff::new(&self.engine);
+        self.settle()?;
         loop {
             if let Some(package) = self.find(&binding)? {
                 return import.into_existing(&package, request);
+            } else if let Some(absent) = self.absent(&binding)?.filter(|_| !import.restores_all()) {
+                return import.into_absent(&absent, request);
             }
             match import.into_new(self, &binding, request.clone()) {
                 // Someone else took the name first, so it is theirs to reconcile with.
@@ -134,6 +137,23 @@ impl<'a> Import<'a> {
         self.source.sealed && !self.options.new_ids
     }
 
+    fn restores_all(&self) -> bool {
+        self.keeps_ids() && self.source.manifest.history.is_some()
+    }
+
+    /// A despawned package keeps its name for the save slots that have it, and begins a new life.
+    fn into_absent(self, package: &StoredPackage, request: Request) -> Result<ImportReceipt> {
+        package.write(Need::Keeper, Some(request), |draft, _| {
+            if self.options.report_only {
+                draft.discard();
+            }
+            draft.begin_again(draft.nothing(), Operation::Import)?;
+            let (outcome, files) = self.fill(draft, false)?;
+            draft.check_layout()?;
+            Ok(self.receipt(draft, outcome, files, Vec::new()))
+        })
+    }
+
     fn into_new(
         self,
         project: &Project,
@@ -144,7 +164,7 @@ impl<'a> Import<'a> {
             true => self.source.id(),
             false => PackageId::mint(project.engine.environment()),
         };
-        if self.keeps_ids() && self.source.manifest.history.is_some() && !self.options.report_only {
+        if self.restores_all() && !self.options.report_only {
             self.refuse_redacted()?;
             return project.restore(self, binding, &request);
         }
@@ -169,7 +189,8 @@ impl<'a> Import<'a> {
         }
         let mut notes = Vec::new();
         let (outcome, files) = if draft.state.heads.is_empty() {
-            self.fill(draft)?
+            let is_restore = self.keeps_ids() && self.source.id() == draft.key.package;
+            self.fill(draft, is_restore)?
         } else {
             reconcile::reconcile(draft, self.source, self.options.report_only, &mut notes)?
         };
@@ -196,9 +217,12 @@ impl<'a> Import<'a> {
     }
 
     /// Gives a package that has no records those of the source.
-    fn fill(&self, draft: &mut Draft<'_>) -> Result<(ImportOutcome, Vec<ImportedFile>)> {
+    fn fill(
+        &self,
+        draft: &mut Draft<'_>,
+        is_restore: bool,
+    ) -> Result<(ImportOutcome, Vec<ImportedFile>)> {
         let source = self.source;
-        let is_restore = self.keeps_ids() && source.id() == draft.key.package;
         if is_restore {
             self.refuse_redacted()?;
         }
@@ -245,14 +269,15 @@ impl Draft<'_> {
         ledger.note_source(source);
         ledger.store(self);
         self.log_as(operation, None);
-        let frame = &mut self.state_mut().frame;
+        let frame = self.frame_mut();
         frame.declaration = source.declaration().clone();
         frame.unknown_fields = source.manifest.unknown_fields.clone();
     }
 
     /// Changes the declaration. Each record that it puts in another place gets a new revision.
     pub(super) fn redeclare(&mut self, declaration: Declaration) -> Result<()> {
-        let old = std::mem::replace(&mut self.state_mut().frame.declaration, declaration.clone());
+        self.stop_borrowing()?;
+        let old = std::mem::replace(&mut self.frame_mut().declaration, declaration.clone());
         let (old, new) = (old.scope(), declaration.scope());
         let moved = self
             .state

@@ -43,9 +43,8 @@ impl Step<'_> {
     /// The revision after `head` that has `form`, with the file's bytes or else the head's.
     fn revision(&self, draft: &Draft<'_>, head: &Head, form: &Form) -> Result<(Revision, Content)> {
         let file = &self.entry.revision;
-        let mut next = head.revision().next(&draft.stamp).placed(form.placement);
-        (next.path, next.confidence) = (form.path.clone(), form.confidence);
-        (next.assigned, next.authority) = (form.assigned, file.authority.clone());
+        let mut next = form.shape(head.revision().next(&draft.stamp));
+        next.authority = file.authority.clone();
         if self.entry.has_ids {
             next.unknown_fields.clone_from(&file.unknown_fields);
         }
@@ -124,12 +123,12 @@ pub(super) fn reconcile(
     if is_changed || ledger != stored_ledger {
         ledger.note_source(source);
         ledger.store(draft);
+        draft.log_as(Operation::Import, None);
     }
-    if !is_changed {
-        return Ok((ImportOutcome::Unchanged, files));
+    match is_changed {
+        true => Ok((ImportOutcome::Reconciled, files)),
+        false => Ok((ImportOutcome::Unchanged, files)),
     }
-    draft.log_as(Operation::Import, None);
-    Ok((ImportOutcome::Reconciled, files))
 }
 
 fn plan<'s>(draft: &Draft<'_>, source: &'s Package, ledger: &Ledger) -> Result<Vec<Step<'s>>> {

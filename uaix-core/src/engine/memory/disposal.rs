@@ -174,9 +174,9 @@ impl Project {
     ) -> Result<Disposed> {
         self.finish_disposals()?;
         let (subject, mut survey) = (subject.digest(), Survey::default());
-        for package in self.packages()? {
+        for package in self.packages_and_despawned()? {
             unless_purged(package.read(
-                Need::Owner,
+                Need::Keeper,
                 |view, _| match view.state.subjects.has_marks {
                     true => survey.add(view, subject),
                     false => Ok(()),
@@ -237,7 +237,7 @@ impl Project {
         // A package that is being filled has not heard of the tombstone. Any later one will have.
         self.clear_hidden()?;
         let tombstones = self.tombstones()?;
-        for package in self.packages()? {
+        for package in self.packages_and_despawned()? {
             unless_purged(package.erase_condemned(&tombstones))?;
         }
         self.write_reserved(None, |draft| {
@@ -263,7 +263,7 @@ impl StoredPackage {
 
     fn erase_condemned(&self, tombstones: &Tombstones) -> Result<()> {
         // A write first finishes the intent that the one before it left.
-        while self.write(Need::Owner, None, |draft, _| {
+        while self.write(Need::Keeper, None, |draft, _| {
             let mut doomed = Doomed::default();
             let logs = draft
                 .state

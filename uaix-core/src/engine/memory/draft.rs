@@ -13,6 +13,7 @@ use super::{audit_log, callers_log, held_log, is_callers};
 use crate::engine::authority::{Access, Need, Scope};
 use crate::engine::storage::{Draft, encode, tables};
 use crate::record::{Authority, Digest, LogName, Sequence, inspect};
+use crate::store::Row;
 use crate::{Result, StoredPackage, limits};
 
 /// A reader may leave audit entries, so they are kept small.
@@ -179,20 +180,35 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
         let id = EntryId::new(sequence, self.count, self.nonce);
         let body = header.before(content)?;
         self.count += 1;
-        self.draft
-            .put_row(tables::memory(log), id.0.to_vec(), sequence, &body);
+        let row = Row::new(id.0.to_vec(), sequence, body);
+        self.draft.put_entry(log, row, !header.marks.is_empty())?;
         let state = self.draft.state_mut();
-        *state.logs.entry(log.clone()).or_default() += 1;
-        state.subjects.has_marks |= !header.marks.is_empty();
+        state.last_appended = sequence;
         if is_callers(log) {
             state.memory_through = sequence;
         }
-        limits::at_most(
-            state.logs.len(),
+        Ok(id)
+    }
+}
+
+impl Draft<'_> {
+    /// Stores the row of an entry that another package appended.
+    pub(crate) fn adopt_entry(&mut self, log: &LogName, row: Row) -> Result<()> {
+        let has_marks = Header::split(&row).is_some_and(|(header, _)| !header.marks.is_empty());
+        self.put_entry(log, row, has_marks)
+    }
+
+    fn put_entry(&mut self, log: &LogName, row: Row, has_marks: bool) -> Result<()> {
+        self.put_row(tables::memory(log), row.key, row.sequence, &row.value);
+        let state = self.state_mut();
+        *state.logs.entry(log.clone()).or_default() += 1;
+        state.subjects.has_marks |= has_marks;
+        let logs = state.logs.len();
+        Ok(limits::at_most(
+            logs,
             limits::NAMED_THINGS,
             "memory logs a package",
-        )?;
-        Ok(id)
+        )?)
     }
 }
 

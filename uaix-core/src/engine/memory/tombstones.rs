@@ -40,7 +40,7 @@ pub(super) struct Tombstone {
 }
 
 /// Every tombstone of a project.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Tombstones {
     last: HashMap<Digest, RevisionId>,
     sources: HashSet<EntryId>,

@@ -2,11 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::rows::document_rows;
-use super::{Candidate, Change, Head, Kept, LogRecord, Phase, Place, State, View, encode, tables};
+use super::{
+    Candidate, Change, Frame, Head, Kept, LogRecord, Past, Phase, Place, State, View, encode,
+    tables,
+};
 use crate::engine::Operation;
 use crate::package::layout;
 use crate::record::{
@@ -30,6 +34,10 @@ pub(crate) struct Draft<'e> {
     pub(crate) stamp: Stamp<'e>,
     /// What each changed record's head was.
     before: BTreeMap<RecordId, Option<Head>>,
+    /// What the frame was, if it has changed.
+    frame_before: Option<Box<Frame>>,
+    /// Whether the store knew the heads of the version that was loaded.
+    was_shown: bool,
     revisions: Vec<NewRevision>,
     rows: Vec<NewRow>,
     sealed_edits: Vec<HandEdit>,
@@ -44,6 +52,11 @@ pub(super) enum Fate {
     CommitIfOk,
     CommitAlways,
     Discard,
+}
+
+/// Whether a store is told of the heads, to index them or to keep a checkout.
+fn is_shown(state: &State) -> bool {
+    state.phase == Phase::Live && !state.frame.borrows()
 }
 
 impl Deref for Draft<'_> {
@@ -66,6 +79,8 @@ impl<'e> Draft<'e> {
                 authority,
             },
             before: BTreeMap::new(),
+            frame_before: None,
+            was_shown: is_shown(&view.state),
             revisions: Vec::new(),
             rows: Vec::new(),
             sealed_edits: Vec::new(),
@@ -76,10 +91,41 @@ impl<'e> Draft<'e> {
         }
     }
 
-    /// For changing anything but the heads.
+    /// For changing anything but the heads and the frame.
     pub(crate) fn state_mut(&mut self) -> &mut State {
         self.is_changed = true;
         &mut self.view.state
+    }
+
+    pub(crate) fn frame_mut(&mut self) -> &mut Frame {
+        if self.frame_before.is_none() && self.is_stored() {
+            self.frame_before = Some(Box::new(self.state.frame.clone()));
+        }
+        &mut self.state_mut().frame
+    }
+
+    /// Gives a package that has no revisions of its own the heads and frame of `past`, which borrows.
+    pub(crate) fn borrow(&mut self, past: Past) {
+        *self.frame_mut() = past.frame;
+        self.view.state.manifest_revision = self.stamp.manifest_revision;
+        self.view.state.next_number = past.heads.len() as u32 + 1;
+        self.view.state.heads = past.heads;
+        self.view.reader.lender = past.reader.lender;
+    }
+
+    /// Stores a copy of each head that the package borrows, so that it needs its template no more.
+    pub(crate) fn stop_borrowing(&mut self) -> Result<()> {
+        if !self.state.frame.borrows() {
+            return Ok(());
+        }
+        let heads: Vec<_> = self.state.heads.iter().map(|h| h.kept.clone()).collect();
+        let contents = self.contents(&heads.iter().collect::<Vec<_>>())?;
+        for (kept, content) in heads.into_iter().zip(contents) {
+            self.carry(kept, content);
+        }
+        self.frame_mut().stop_borrowing();
+        self.logged.get_or_insert((Operation::Spawn, None));
+        Ok(())
     }
 
     pub(crate) fn is_changed(&self) -> bool {
@@ -109,6 +155,7 @@ impl<'e> Draft<'e> {
 
     /// Stores a revision.
     pub(crate) fn keep(&mut self, revision: Revision, content: Content) -> Result<Kept> {
+        self.stop_borrowing()?;
         let number = self.state.next_number;
         self.state_mut().next_number = number.checked_add(1).ok_or_else(|| {
             let cause = "the package has had as many revisions as it can";
@@ -197,7 +244,17 @@ impl<'e> Draft<'e> {
     }
 
     pub(crate) fn put_document(&mut self, table: Table, prefix: &[u8], document: &impl Serialize) {
-        let sequence = self.sequence;
+        self.put_document_of(self.sequence, table, prefix, document);
+    }
+
+    /// Stores a document as though commit `sequence` had.
+    pub(crate) fn put_document_of(
+        &mut self,
+        sequence: Sequence,
+        table: Table,
+        prefix: &[u8],
+        document: &impl Serialize,
+    ) {
         for (key, part) in document_rows(prefix, sequence, &encode(document)) {
             self.put_row(table.clone(), key, sequence, part);
         }
@@ -214,29 +271,44 @@ impl<'e> Draft<'e> {
 
     /// The commit that follows the loaded version.
     pub(crate) fn into_commit(self) -> Commit {
+        self.into_next().0
+    }
+
+    /// That commit, and the state that it leads to.
+    fn into_next(self) -> (Commit, Arc<State>) {
         let base = self.is_stored().then_some(self.version);
         let version = Version {
             sequence: self.sequence,
             ..self.version
         };
-        self.finish(base, version, false)
+        self.finish(base, version)
+    }
+
+    /// The commit, and the package as it will be, on which to draft another before this one lands.
+    pub(crate) fn into_chained(self) -> (Commit, View) {
+        let mut reader = self.reader.clone();
+        let (commit, state) = self.into_next();
+        reader.version = commit.version;
+        let state = Arc::unwrap_or_clone(state);
+        (commit, View { reader, state })
     }
 
     /// The commit that turns a hidden package, which is at `base`, into this one.
-    pub(crate) fn into_unveiling(self, base: Version, version: Version) -> Commit {
-        self.finish(Some(base), version, true)
+    pub(crate) fn into_unveiling(mut self, base: Version, version: Version) -> Commit {
+        self.was_shown = false;
+        self.finish(Some(base), version).0
     }
 
-    fn finish(mut self, base: Option<Version>, version: Version, is_unveiled: bool) -> Commit {
-        debug_assert!(self.before.is_empty() || self.logged.is_some());
+    fn finish(mut self, base: Option<Version>, version: Version) -> (Commit, Arc<State>) {
+        let needs_log = !self.before.is_empty() || self.frame_before.is_some();
+        debug_assert!(!needs_log || self.logged.is_some());
         let heads = &mut self.view.state.heads;
         if !self.before.is_empty() {
             heads.sort_by(|a, b| a.revision().order().cmp(&b.revision().order()));
         }
-        let head_changes = self.head_changes(is_unveiled);
-        let has_checkout =
-            self.state.phase == Phase::Live && self.key.package != PackageId::RESERVED;
-        let renews_manifest = self.logged.is_some() || is_unveiled || base.is_none();
+        let head_changes = self.head_changes();
+        let has_checkout = is_shown(&self.state) && self.key.package != PackageId::RESERVED;
+        let renews_manifest = self.logged.is_some() || !self.was_shown || base.is_none();
         self.write_log();
 
         let View { reader, state } = self.view;
@@ -245,7 +317,7 @@ impl<'e> Draft<'e> {
             .engine
             .0
             .keyring
-            .wrap(&key, Place::State(version), &encode(&state));
+            .wrap(&key, Place::State(version), &state.to_stored());
         let package_id = key.package;
         let mut commit = Commit::new(key, base, version, stored);
         commit.binding = (package_id != PackageId::RESERVED).then(|| state.binding.clone());
@@ -262,10 +334,12 @@ impl<'e> Draft<'e> {
             expires_at: lease.expires_at,
         });
         commit.at = self.now;
+        let state = Arc::new(state);
         if has_checkout && renews_manifest {
+            let state = Arc::clone(&state);
             commit.set_manifest(move || state.manifest(package_id).to_bytes());
         }
-        commit
+        (commit, state)
     }
 
     fn write_log(&mut self) {
@@ -287,32 +361,32 @@ impl<'e> Draft<'e> {
             authority: self.stamp.authority.clone(),
             reason,
             changes,
+            frame: self.frame_before.take(),
         };
         self.put_document(tables::LOG, &[], &record);
     }
 
     /// What a store that keeps its heads by path must change. A path whose file was edited by hand
     /// is listed even if its head stays, so that the file is written again.
-    fn head_changes(&self, is_unveiled: bool) -> Vec<HeadChange> {
-        let heads = &self.state.heads;
-        let is_touched = |head: &&Head| is_unveiled || self.before.contains_key(&head.record());
-        let replaced = self.before.values().flatten().filter(|_| !is_unveiled);
+    fn head_changes(&self) -> Vec<HeadChange> {
+        let (heads, is_shown) = (&self.state.heads, is_shown(&self.state));
+        let is_changed = |head: &&Head| self.before.contains_key(&head.record());
+        let replaced = self.before.values().flatten();
         let edited = self.sealed_edits.iter();
         let edited: Vec<_> = edited
             .filter_map(|e| LogicalPath::new(&e.path).ok())
             .collect();
-        let touched = heads.iter().filter(is_touched).chain(replaced.clone());
+        let touched = heads
+            .iter()
+            .filter(|head| is_shown != self.was_shown || is_changed(head))
+            .chain(replaced.clone());
         let paths = touched.map(|head| &head.revision().path).chain(&edited);
         let mut sides: HashMap<_, [Option<&Head>; 2]> = paths.map(|p| (p, [None; 2])).collect();
 
-        let then = heads
-            .iter()
-            .filter(|head| !is_touched(head))
-            .chain(replaced);
-        for (side, head) in then
-            .map(|head| (0, head))
-            .chain(heads.iter().map(|head| (1, head)))
-        {
+        let then = heads.iter().filter(|h| !is_changed(h)).chain(replaced);
+        let then = then.filter(|_| self.was_shown).map(|head| (0, head));
+        let now = heads.iter().filter(|_| is_shown).map(|head| (1, head));
+        for (side, head) in then.chain(now) {
             if let Some(sides) = sides.get_mut(&head.revision().path)
                 && sides[side].is_none_or(|other| other.rank() < head.rank())
             {

@@ -116,7 +116,7 @@ impl fmt::Display for Place<'_> {
 }
 
 /// The keys of one engine.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Keyring {
     current: Option<IntegrityKey>,
     retired: Vec<IntegrityKey>,

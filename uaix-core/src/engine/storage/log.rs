@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Documents, Head, Kept, Reader, View, tables};
+use super::{Documents, Frame, Head, Kept, Reader, View, tables};
 use crate::engine::Operation;
 use crate::record::{Authority, Reason, RecordId, Sequence};
 use crate::{Result, Timestamp};
@@ -24,6 +24,8 @@ pub(crate) struct LogRecord {
     pub(crate) reason: Option<Reason>,
     /// In the order of their record ids.
     pub(crate) changes: Vec<Change>,
+    /// The frame that it replaced, if it did.
+    pub(crate) frame: Option<Box<Frame>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -3,9 +3,11 @@
 //! The types that derive `Serialize` here are stored with postcard, which writes fields and variants
 //! by position. Changing one is a new format; `docs/formats.md` describes the present one.
 
+mod borrowing;
 mod draft;
 mod integrity;
 mod log;
+mod past;
 mod reader;
 mod receipt;
 mod rows;
@@ -13,10 +15,12 @@ mod state;
 mod timeline;
 mod transaction;
 
+pub(super) use borrowing::{Lender, TemplateRef, derived_id};
 pub(super) use draft::Draft;
 pub use integrity::IntegrityKey;
 pub(super) use integrity::{FORMAT, Keyring, Place, hmac};
 pub(super) use log::{Ancestor, Ancestors, Change, Chronicle, LogRecord};
+pub(super) use past::{Past, Saved};
 pub(super) use reader::{Reader, View};
 pub(super) use receipt::{Client, Request};
 pub(super) use rows::{Documents, Rows, tables};

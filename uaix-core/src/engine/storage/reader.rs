@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Kept, Phase, Place, State};
+use super::{Kept, Lender, Phase, Place, State};
 use crate::record::{
     Binding, Content, Identity, LogicalPath, ManifestRevision, Record, RecordState, Sequence,
 };
@@ -19,9 +19,20 @@ pub(crate) struct Reader {
     pub(crate) engine: Engine,
     pub(crate) key: PackageKey,
     pub(crate) version: Version,
+    /// Where the revisions are, if the package has none of its own.
+    pub(crate) lender: Option<Arc<Lender>>,
 }
 
 impl Reader {
+    pub(crate) fn new(engine: &Engine, key: &PackageKey, version: Version) -> Self {
+        Self {
+            engine: engine.clone(),
+            key: key.clone(),
+            version,
+            lender: None,
+        }
+    }
+
     pub(crate) fn corrupt(&self, what: impl Display) -> Error {
         Error::Corrupt {
             package: self.key.package,
@@ -40,6 +51,9 @@ impl Reader {
 
     /// Like [`Self::contents`], but a damaged revision does not stop the others.
     pub(crate) fn try_contents(&self, wanted: &[&Kept]) -> Result<Vec<Result<Content>>> {
+        if let Some(lender) = &self.lender {
+            return lender.try_contents(wanted);
+        }
         let references: Vec<_> = wanted.iter().map(|kept| kept.reference()).collect();
         let mut found = self
             .engine
@@ -104,14 +118,23 @@ impl View {
         key: &PackageKey,
         receipt: Option<&[u8]>,
     ) -> Result<(Option<Self>, Option<Row>)> {
+        let (mut found, row) = Self::load_as_stored(engine, key, receipt)?;
+        if let Some(view) = &mut found {
+            view.meet_lender()?;
+        }
+        Ok((found, row))
+    }
+
+    /// [`Self::load_with`], without the heads that the package borrows.
+    pub(crate) fn load_as_stored(
+        engine: &Engine,
+        key: &PackageKey,
+        receipt: Option<&[u8]>,
+    ) -> Result<(Option<Self>, Option<Row>)> {
         let Some(snapshot) = engine.store().load(key, receipt)? else {
             return Ok((None, None));
         };
-        let reader = Reader {
-            engine: engine.clone(),
-            key: key.clone(),
-            version: snapshot.version,
-        };
+        let reader = Reader::new(engine, key, snapshot.version);
         let place = Place::State(snapshot.version);
         let body = engine.0.keyring.unwrap(key, place, &snapshot.state)?;
         let state = reader.decode(body, "its state")?;
@@ -127,15 +150,12 @@ impl View {
     pub(crate) fn blank(engine: &Engine, key: &PackageKey, binding: &Binding) -> Self {
         let environment = engine.environment();
         let revision = ManifestRevision::mint(environment);
+        let version = Version {
+            sequence: Sequence::default(),
+            incarnation: Incarnation::new(u64::from_be_bytes(environment.random())),
+        };
         Self {
-            reader: Reader {
-                engine: engine.clone(),
-                key: key.clone(),
-                version: Version {
-                    sequence: Sequence::default(),
-                    incarnation: Incarnation::new(u64::from_be_bytes(environment.random())),
-                },
-            },
+            reader: Reader::new(engine, key, version),
             state: State::blank(Phase::Live, binding.clone(), revision),
         }
     }
@@ -153,9 +173,14 @@ impl View {
         self.state.phase == Phase::Live
     }
 
+    /// Whether it is whole and is to stay, though callers may not see it.
+    pub(crate) fn is_kept(&self) -> bool {
+        !matches!(self.state.phase, Phase::Filling | Phase::Erasing)
+    }
+
     /// Whether anything that it refers to may have been erased since it was loaded.
     pub(crate) fn is_erased_since(&self) -> Result<bool> {
-        let now = Self::load(&self.engine, &self.key)?.filter(Self::is_live);
+        let now = Self::load(&self.engine, &self.key)?.filter(Self::is_kept);
         Ok(now.is_none_or(|now| {
             now.version.incarnation != self.version.incarnation
                 || now.state.erasures != self.state.erasures

@@ -31,6 +31,9 @@ pub(crate) mod tables {
     /// In the reserved package, by a subject's digest: the hold that it is under.
     pub(crate) const HOLDS: Table = Table::fixed("holds");
 
+    /// In the reserved package: the parts of each save slot's list of packages.
+    pub(crate) const SLOTS: Table = Table::fixed("slots");
+
     /// Rows by entry id: one memory log.
     pub(crate) fn memory(log: &LogName) -> Table {
         Table::new(format!("memory/{log}"))

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::Timeline;
+use super::{TemplateRef, Timeline};
 use crate::engine::authority::StoredCredential;
 use crate::engine::import::Seen;
 use crate::engine::intent::Intent;
 use crate::engine::memory::{ReviewPolicy, Subjects};
+use crate::engine::world::World;
 use crate::engine::{Checkpoint, ForkOrigin, Lease};
 use crate::package::manifest::{Entry, Manifest};
 use crate::package::signature::Signatures;
@@ -113,6 +114,20 @@ pub(crate) struct Frame {
     pub(crate) timeline: Timeline,
     /// The commit that wrote the ledger of imports.
     pub(crate) ledger: Option<Sequence>,
+    /// What the package was spawned from, or last patched to.
+    pub(crate) template: Option<TemplateRef>,
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self {
+            declaration: Declaration::new(Profile::open()),
+            unknown_fields: None,
+            timeline: Timeline::default(),
+            ledger: None,
+            template: None,
+        }
+    }
 }
 
 /// Only a live package exists, as far as any caller is concerned.
@@ -121,6 +136,10 @@ pub(crate) enum Phase {
     Live,
     Filling,
     Erasing,
+    /// Despawned, or left behind by a load. It is kept for the save slots that have it.
+    Absent,
+    /// One version of a template. It never changes.
+    Template,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,10 +160,14 @@ pub(crate) struct State {
     /// The log has been pruned through this commit.
     pub(crate) horizon: Sequence,
     pub(crate) checkpoints: Vec<Checkpoint>,
+    /// The moments that save slots need and the log cannot give. Each is stored as a checkpoint is.
+    pub(crate) pins: Vec<Sequence>,
     /// The memory logs, each with the number of its stored entries.
     pub(crate) logs: BTreeMap<LogName, u64>,
     /// The last commit that added or forgot a memory.
     pub(crate) memory_through: Sequence,
+    /// The last commit that added to any memory log, the engine's own included.
+    pub(crate) last_appended: Sequence,
     pub(crate) review: ReviewPolicy,
     pub(crate) subjects: Subjects,
     pub(crate) credentials: Vec<StoredCredential>,
@@ -153,6 +176,8 @@ pub(crate) struct State {
     pub(crate) intent: Option<Intent>,
     /// How many intents have been begun. A reader that sees it rise may have missed erased rows.
     pub(crate) erasures: u64,
+    /// In the reserved package, once the project has been saved or has had a batch in an epoch.
+    pub(crate) world: Option<Box<World>>,
 }
 
 impl State {
@@ -163,20 +188,17 @@ impl State {
             binding,
             manifest_revision: revision,
             heads: Vec::new(),
-            frame: Frame {
-                declaration: Declaration::new(Profile::open()),
-                unknown_fields: None,
-                timeline: Timeline::default(),
-                ledger: None,
-            },
+            frame: Frame::default(),
             signatures: Signatures::default(),
             origin: None,
             next_number: 1,
             last_logged: Sequence::default(),
             horizon: Sequence::default(),
             checkpoints: Vec::new(),
+            pins: Vec::new(),
             logs: BTreeMap::new(),
             memory_through: Sequence::default(),
+            last_appended: Sequence::default(),
             review: ReviewPolicy::default(),
             subjects: Subjects::default(),
             credentials: Vec::new(),
@@ -184,6 +206,7 @@ impl State {
             lease_epoch: 0,
             intent: None,
             erasures: 0,
+            world: None,
         }
     }
 
@@ -195,6 +218,15 @@ impl State {
             lease_epoch: 0,
             ..self
         }
+    }
+
+    /// The commits whose heads and frame are stored whole.
+    pub(crate) fn saved(&self) -> impl Iterator<Item = Sequence> {
+        let checkpoints = self
+            .checkpoints
+            .iter()
+            .map(|checkpoint| checkpoint.sequence);
+        checkpoints.chain(self.pins.iter().copied())
     }
 
     /// The file or tombstone that stands at `path`.

@@ -1,8 +1,10 @@
 //! Copying packages to another store or project, with nothing lost.
 
+use std::convert::identity;
+
 use super::{Fill, Receipts};
 use crate::engine::authority::Need;
-use crate::engine::storage::Rows;
+use crate::engine::storage::{Phase, Rows, State};
 use crate::record::{Sequence, named_enum};
 use crate::store::Table;
 use crate::{Error, Project, Result, StoredPackage, limits};
@@ -24,19 +26,25 @@ impl StoredPackage {
     ///
     /// Its tokens work in the copy if the project has the same id.
     pub fn copy_to(&self, destination: &Project) -> Result<Copied> {
-        let copied = self.copy_package(destination)?;
+        let copied = self.copy_package(destination, Need::Owner, State::detached)?;
         let mut forgotten = Vec::from_iter(self.project().forgotten()?);
         forgotten.retain(|(_, package)| *package == self.id());
         destination.add_forgotten(&forgotten)?;
         Ok(copied)
     }
 
-    fn copy_package(&self, destination: &Project) -> Result<Copied> {
-        self.read_whole(Need::Owner, |view, _| {
+    fn copy_package(
+        &self,
+        destination: &Project,
+        need: Need,
+        amend: fn(State) -> State,
+    ) -> Result<Copied> {
+        self.read_whole(need, |view, _| {
             view.require_sealed()?;
+            let state = amend(view.state.clone());
             match destination.make_room(self.id(), self.binding())? {
                 None => {}
-                Some(there) if there.sequence() == view.sequence() && there.state == view.state => {
+                Some(there) if there.sequence() == view.sequence() && there.state == state => {
                     return Ok(Copied::AlreadyThere);
                 }
                 Some(_) => {
@@ -46,7 +54,7 @@ impl StoredPackage {
                     )));
                 }
             }
-            let mut fill = Fill::begin(destination, self.id(), view.state.clone(), view.sequence())?;
+            let mut fill = Fill::begin(destination, self.id(), state, view.sequence())?;
             let forgotten = destination.forgotten()?.into_iter();
             fill.leave_out(forgotten.filter(|(_, of)| *of == self.id()).map(|(id, _)| id));
             view.send(Receipts::Carried, |item| fill.add(item))?;
@@ -57,22 +65,34 @@ impl StoredPackage {
 }
 
 impl Project {
-    /// [Copies](StoredPackage::copy_to) every package, and what the project keeps beside them.
+    /// [Copies](StoredPackage::copy_to) every package, and what the project keeps beside them:
+    /// templates, despawned packages and save slots.
     /// `progress` hears of each package when it is done.
     pub fn copy_to(
         &self,
         destination: &Project,
         mut progress: impl FnMut(&StoredPackage, Copied),
     ) -> Result<()> {
+        let reserved = self.settle()?;
+        // Templates come first, since the others may borrow from them.
+        for phase in [Phase::Template, Phase::Absent] {
+            for package in self.hidden(phase)? {
+                package.copy_package(destination, Need::Keeper, identity)?;
+            }
+        }
         for package in self.packages()? {
-            progress(&package, package.copy_package(destination)?);
+            progress(
+                &package,
+                package.copy_package(destination, Need::Owner, identity)?,
+            );
         }
         destination.add_forgotten(&Vec::from_iter(self.forgotten()?))?;
         self.copy_subjects(destination)?;
 
-        let Some(reserved) = self.reserved()? else {
+        let Some(reserved) = reserved else {
             return Ok(());
         };
+        self.copy_slots(&reserved, destination)?;
         let receipts = Rows::all(&reserved, Table::RECEIPTS).collect::<Result<Vec<_>>>()?;
         receipts
             .chunks(limits::ROWS_PER_COMMIT)

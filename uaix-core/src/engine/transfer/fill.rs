@@ -37,8 +37,8 @@ impl Fill {
         state: State,
         sequence: Sequence,
     ) -> Result<Self> {
-        if project.make_room(id, &state.binding)?.is_some() {
-            return Err(name_taken(&state.binding));
+        if let Some(other) = project.make_room(id, &state.binding)? {
+            return Err(other.holds_its_name());
         }
         let mut hidden = View::blank(&project.engine, &project.key(id), &state.binding);
         hidden.state.phase = Phase::Filling;
@@ -77,6 +77,9 @@ impl Fill {
             }
             Item::Revision(_, content) => {
                 self.revisions += 1;
+                if self.state.frame.borrows() {
+                    return Ok(());
+                }
                 content.len() as u64
             }
         };
@@ -126,7 +129,8 @@ impl Fill {
             version,
             ..self.hidden.reader.clone()
         };
-        let view = View { reader, state };
+        let mut view = View { reader, state };
+        view.meet_lender()?;
         if view.verify()?.revisions != self.revisions {
             return Err(view.corrupt("it has revisions that nothing refers to"));
         }

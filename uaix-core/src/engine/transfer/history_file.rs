@@ -88,7 +88,10 @@ pub(crate) fn write(
         format: FORMAT,
         sequence: view.sequence(),
     };
-    writer.put(header, &encode(&view.state.clone().without_authority()))?;
+    writer.put(
+        header,
+        &encode(&view.state.clone().without_authority().detached()),
+    )?;
     view.send(Receipts::Left, |item| match item {
         Item::Row(table, row) => writer.row(&table, &row),
         Item::Revision(Kept { number, revision }, content) => {
@@ -161,6 +164,8 @@ impl<'a> Parser<'a> {
             (1..1 << 62).contains(&sequence.get())
                 && state.phase == Phase::Live
                 && state.intent.is_none()
+                && state.world.is_none()
+                && !state.frame.borrows()
         };
         let state = decode(&bytes)
             .filter(is_plausible)
@@ -208,8 +213,12 @@ impl<'a> Parser<'a> {
 
     fn row(&mut self, table: Table, row: Row) -> Option<Item> {
         let last = self.last_keys.get_mut(&table)?;
-        // Every table that is exported has keys that begin with the row's commit.
-        let is_sound = row.key.starts_with(&row.sequence.get().to_be_bytes())
+        // Every table that is exported has keys that begin with the row's commit, or with an earlier
+        // one if it came from a save file.
+        let is_sound = row
+            .key
+            .first_chunk()
+            .is_some_and(|key| *key <= row.sequence.get().to_be_bytes())
             && row.key.len() <= limits::ROW_KEY_BYTES
             && row.sequence <= self.sequence
             && *last < row.key;

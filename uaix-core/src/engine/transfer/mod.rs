@@ -13,9 +13,8 @@ pub use copy::Copied;
 pub(super) use fill::Fill;
 
 use super::authority::{Access, Need};
-use super::checkpoint::Saved;
 use super::intent;
-use super::storage::{Chronicle, Documents, Head, Kept, Request, Rows, State, View, tables};
+use super::storage::{Chronicle, Documents, Head, Kept, Request, Rows, Saved, State, View, tables};
 use crate::record::{Content, Sequence};
 use crate::store::{Row, Table};
 use crate::{Result, StoredPackage};

@@ -1,0 +1,172 @@
+//! Reading a save file, which anyone may have written, into a slot.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{Read, Seek, SeekFrom};
+
+use super::export::needed;
+use super::format::{Character, Entry, Item, Parser, damaged};
+use super::graft::Grafts;
+use crate::engine::MemoryEntry;
+use crate::engine::storage::{Head, Reader, Saved, View};
+use crate::engine::verify::describes;
+use crate::engine::world::Slot;
+use crate::engine::world::template::Files;
+use crate::package::layout;
+use crate::record::{Content, Digest, LogName, PackageId, Sequence, SlotName};
+use crate::{Error, Project, Result, Timestamp, limits};
+
+impl Project {
+    /// Makes a save file the slot of this name, which can then be [loaded](Self::load).
+    ///
+    /// Until then no package changes, and the other slots stay good afterwards. Packages are matched
+    /// by name. What was forgotten in this project is left out. The whole file is checked before
+    /// anything is stored.
+    pub fn import_slot(&self, slot: impl AsRef<str>, mut file: impl Read + Seek) -> Result<Slot> {
+        let name = SlotName::new(slot)?;
+        let start = file.stream_position().map_err(damaged)?;
+        let reserved = self.blank_reserved();
+        read(&mut file, &reserved, |_| Ok(()))?;
+        file.seek(SeekFrom::Start(start)).map_err(damaged)?;
+
+        let prunes = |view: &View| view.world().map(|world| world.prunes);
+        let before = prunes(&self.begin_saving()?);
+        let mut grafts = Grafts::new(self, &name)?;
+        let at = read(file, &reserved, |part| match part {
+            Part::Template(files) => files.store_in(self),
+            Part::Package(character, contents) => grafts.begin(*character, contents),
+            Part::Entry(entry) => grafts.add(entry),
+        })?;
+        let members = grafts.finish()?;
+        self.write_reserved(None, |draft| match prunes(draft) == before {
+            true => draft.put_slot(&name, at, &members),
+            // No slot has held on to the branches yet.
+            false => Err(Error::Busy),
+        })
+    }
+}
+
+/// A part of a save file that has been checked.
+enum Part {
+    Template(Files),
+    /// With the bytes of the revisions that it needs, by their numbers.
+    Package(Box<Character>, HashMap<u32, Content>),
+    Entry(Entry),
+}
+
+/// Passes each part to `take`, and returns when the slot was saved.
+fn read(
+    file: impl Read,
+    reader: &Reader,
+    mut take: impl FnMut(Part) -> Result<()>,
+) -> Result<Timestamp> {
+    let mut parser = Parser::new(file)?;
+    let Item::Begin(at) = parser.next()? else {
+        return Err(damaged("it has no beginning"));
+    };
+    let (mut templates, mut names, mut ids) = (HashMap::new(), HashSet::new(), HashSet::new());
+    loop {
+        match parser.next()? {
+            Item::End => return Ok(at),
+            Item::Template(id, saved) => {
+                let mut contents = contents(&mut parser, &saved, None)?;
+                let Saved { heads, frame } = *saved;
+                let file = |head: Head| {
+                    let content = contents.remove(&head.kept.number).unwrap_or_default();
+                    (head.kept.revision, content)
+                };
+                let files: Vec<_> = heads.into_iter().map(file).collect();
+                let by_hash: HashMap<_, _> = files
+                    .iter()
+                    .map(|(file, bytes)| (file.source_hash, bytes.clone()))
+                    .collect();
+                let files = Files::new(frame.declaration, frame.unknown_fields, files.into_iter());
+                expect(files.id == id, "a template is not what its id says")?;
+                templates.insert(id, by_hash);
+                take(Part::Template(files))?;
+            }
+            Item::Package(character) => {
+                let Character {
+                    id, binding, saved, ..
+                } = &*character;
+                let is_new =
+                    *id != PackageId::RESERVED && ids.insert(*id) && names.insert(binding.clone());
+                expect(is_new, "a package is in it twice")?;
+                let template = saved
+                    .frame
+                    .template
+                    .as_ref()
+                    .and_then(|of| templates.get(&of.version));
+                let has_lender =
+                    !saved.frame.borrows() || (template.is_some() && saved.heads.is_empty());
+                expect(has_lender, "a template is missing")?;
+                let contents = contents(&mut parser, saved, template)?;
+                take(Part::Package(character, contents))?;
+                let (mut last, mut logs) = (None, HashSet::new());
+                while let Some(entry) = parser.entry()? {
+                    check_entry(&entry, reader, &mut last)?;
+                    logs.insert(entry.log.clone());
+                    expect(
+                        logs.len() <= limits::NAMED_THINGS,
+                        "a package has too many logs",
+                    )?;
+                    take(Part::Entry(entry))?;
+                }
+            }
+            _ => return Err(damaged("an item is out of place")),
+        }
+    }
+}
+
+fn expect(holds: bool, fault: &str) -> Result<()> {
+    holds.then_some(()).ok_or_else(|| damaged(fault))
+}
+
+fn contents(
+    parser: &mut Parser<impl Read>,
+    saved: &Saved,
+    template: Option<&HashMap<Digest, Content>>,
+) -> Result<HashMap<u32, Content>> {
+    if let Some(problem) = layout::check(saved.heads.iter().map(Head::revision)).pop() {
+        return Err(damaged(problem));
+    }
+    let files = needed(&saved.heads);
+    let (mut records, mut contents) = (HashSet::new(), HashMap::new());
+    for head in &saved.heads {
+        let is_sound = records.insert(head.record())
+            && head.candidates.len() <= limits::CANDIDATES
+            && head.needs().all(|kept| {
+                let place = files.binary_search_by_key(&kept.number, |file| file.number);
+                kept.revision.record_id == head.record()
+                    && place.is_ok_and(|place| files[place] == kept)
+            });
+        expect(is_sound, "a package's records do not fit together")?;
+    }
+    for kept in files {
+        let content = match parser.next()? {
+            Item::Content(Some(bytes)) => Some(bytes.into()),
+            Item::Content(None) => template
+                .and_then(|all| all.get(&kept.revision.source_hash))
+                .cloned(),
+            _ => None,
+        };
+        let content = content.filter(|content| describes(&kept.revision, content));
+        let altered = || damaged(format_args!("{} is missing or altered", kept.revision.path));
+        contents.insert(kept.number, content.ok_or_else(altered)?);
+    }
+    Ok(contents)
+}
+
+fn check_entry(
+    entry: &Entry,
+    reader: &Reader,
+    last: &mut Option<(LogName, [u8; 16])>,
+) -> Result<()> {
+    let place = Some((entry.log.clone(), entry.key));
+    let is_sound = *last < place
+        && entry.appended() <= entry.sequence
+        && entry.sequence < Sequence::new(1 << 61)
+        && entry.value.len() <= limits::ROW_BYTES + limits::ROW_OVERHEAD / 2
+        && MemoryEntry::read(reader, &entry.row()).is_ok();
+    *last = place;
+    expect(is_sound, "a memory is altered or out of place")
+}

@@ -1,0 +1,184 @@
+//! Loading a save slot. Committing the intent is the atomic step; whoever meets it does the rest.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::slot::Member;
+use super::{Epoch, Slot};
+use crate::engine::Operation;
+use crate::engine::authority::Access;
+use crate::engine::batch::{Halt, land_all};
+use crate::engine::intent::{self, Intent};
+use crate::engine::storage::{Backoff, Draft, Phase, View};
+use crate::record::{Binding, PackageId, Reason, Sequence, SlotName};
+use crate::store::Commit;
+use crate::{Error, Project, Result};
+
+/// How many packages share a transaction.
+const PACKAGES: usize = 128;
+
+/// What a load did.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The slot.
+    pub slot: Slot,
+    /// The epoch that the load began.
+    pub epoch: Epoch,
+    /// The packages that it rewound, brought back or despawned.
+    pub changed: Vec<Binding>,
+    /// How many of the slot's packages have been purged since, and stay gone.
+    pub purged: usize,
+}
+
+/// A package that may not be as the slot has it, and the commit that the slot has, if any.
+type Step = (PackageId, Option<Sequence>);
+
+impl Project {
+    /// Makes every package what it was when `slot` was saved, as one step even across a crash.
+    ///
+    /// Nothing is destroyed: changed packages are [rewound](crate::StoredPackage::rewind), later ones
+    /// are despawned, and a later slot still loads. Tokens, leases and what was forgotten stay as they
+    /// are. If a package is damaged or has hand edits, the load fails and changes nothing.
+    pub fn load(&self, slot: impl AsRef<str>) -> Result<Loaded> {
+        let name = SlotName::new(slot)?;
+        let request = self.request(&("load", &name));
+        let loaded = self.write_reserved(Some(request), |draft| {
+            let (steps, purged) = self.steps(draft, &name)?;
+            let mut changed = Vec::new();
+            for (package, saved) in steps {
+                let Some(view) = View::load(&self.engine, &self.key(package))? else {
+                    continue;
+                };
+                if view.differs_from(saved) {
+                    view.require_sealed()?;
+                    changed.push(view.state.binding.clone());
+                    self.take_step(view, saved, &name)?;
+                }
+            }
+            changed.sort();
+            draft.begin(Intent::Load(name.clone()));
+            Ok(Loaded {
+                slot: draft.slot(&name)?.slot.clone(),
+                epoch: draft.world_mut().next_epoch(),
+                changed,
+                purged,
+            })
+        })?;
+        self.settle().map_err(unfinished)?;
+        Ok(loaded)
+    }
+
+    /// What a listing shows may be to do, and how many of the slot's packages it lacks.
+    fn steps(&self, reserved: &View, slot: &SlotName) -> Result<(Vec<Step>, usize)> {
+        let members = reserved.members(reserved.slot(slot)?)?.into_iter();
+        let mut members: HashMap<_, Member> = members.map(|member| (member.id, member)).collect();
+        let (mut steps, mut replaced) = (Vec::new(), 0);
+        for summary in self.summaries()? {
+            let mut member = members.remove(&summary.id);
+            let life = summary.version.incarnation;
+            replaced += usize::from(member.take_if(|member| !member.is_of(life)).is_some());
+            let saved = member.map(|member| member.sequence);
+            let now = Some(summary.version.sequence).filter(|_| !summary.hidden);
+            if saved != now && summary.id != PackageId::RESERVED {
+                steps.push((summary.id, saved));
+            }
+        }
+        Ok((steps, members.len() + replaced))
+    }
+
+    /// The commit that makes a package what the slot says.
+    fn take_step(&self, view: View, saved: Option<Sequence>, slot: &SlotName) -> Result<Commit> {
+        let mut draft = Draft::new(&self.engine, view, Access::owner().authority);
+        if let Some(saved) = saved.filter(|saved| !draft.is_as_of(*saved)) {
+            let lost = || draft.corrupt(format_args!("it lacks commit {saved}, which {slot} has"));
+            let past = draft.past(saved)?.ok_or_else(lost)?;
+            draft.rewind(
+                past,
+                Operation::Load,
+                &Reason::new(format!("loaded {slot}"))?,
+            )?;
+        }
+        draft.state_mut().phase = saved.map_or(Phase::Absent, |_| Phase::Live);
+        Ok(draft.into_commit())
+    }
+
+    /// The commit for a step of a load that has begun, if there is anything to do.
+    ///
+    /// Damage must not hold the whole project up, nor may a package keep the future: it is despawned.
+    fn step_on(&self, (package, saved): Step, slot: &SlotName) -> Result<Option<Commit>> {
+        loop {
+            let view = match View::load(&self.engine, &self.key(package)) {
+                Ok(Some(view)) if view.differs_from(saved) => view,
+                Ok(_) | Err(Error::Corrupt { .. }) => return Ok(None),
+                Err(error) => return Err(error),
+            };
+            // A prune decides by the timeline. To finish a forgetting would need the reserved package.
+            if matches!(
+                view.state.intent,
+                Some(Intent::PruneRevisions | Intent::PruneRows)
+            ) {
+                intent::finish(view)?;
+                continue;
+            }
+            return match self.take_step(view.clone(), saved, slot) {
+                Err(Error::Corrupt { .. }) if view.is_outdated()? => continue,
+                Err(Error::Corrupt { .. }) => self.take_step(view, None, slot).map(Some),
+                commit => commit.map(Some),
+            };
+        }
+    }
+}
+
+impl View {
+    fn differs_from(&self, saved: Option<Sequence>) -> bool {
+        match (self.state.phase, saved) {
+            (Phase::Live, Some(saved)) => !self.is_as_of(saved),
+            (Phase::Live, None) | (Phase::Absent, Some(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The steps of the intent. `reserved` clears it.
+pub(in crate::engine) fn finish_load(reserved: &mut Draft<'_>, slot: &SlotName) -> Result<()> {
+    let project = Project::new(reserved.engine.clone(), reserved.key.project.clone());
+    let mut in_flight = std::mem::take(&mut reserved.world_mut().in_flight);
+    in_flight.sort();
+    in_flight.dedup();
+    in_flight
+        .into_iter()
+        .try_for_each(|package| project.fence(package))?;
+
+    let (steps, _) = project.steps(reserved, slot)?;
+    let (mut steps, mut backoff) = (&steps[..], Backoff::new(&project.engine));
+    while !steps.is_empty() {
+        let (mut places, mut commits) = (Vec::new(), Vec::new());
+        let some = steps.len().min(PACKAGES);
+        for (place, step) in steps[..some].iter().enumerate() {
+            if let Some(commit) = project.step_on(*step, slot)? {
+                places.push(place);
+                commits.push(commit);
+            }
+        }
+        // If someone else has finished the load, what looks like the future may be a new present.
+        if reserved.is_outdated()? {
+            return Ok(());
+        }
+        steps = match land_all(&project.engine, &commits) {
+            Ok(()) => &steps[some..],
+            Err((landed, Halt::Raced)) => backoff.wait().map(|()| &steps[places[landed]..])?,
+            Err((_, Halt::Failed(error))) => return Err(error),
+        };
+    }
+    Ok(())
+}
+
+/// The load will be finished by the next call that looks a package up.
+fn unfinished(error: Error) -> Error {
+    match error {
+        Error::Store(error) => error.maybe_applied().into(),
+        other => other,
+    }
+}

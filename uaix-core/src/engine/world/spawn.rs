@@ -1,0 +1,118 @@
+//! Spawning and despawning. A despawned package is only hidden, since a save slot may have it.
+
+use super::Template;
+use crate::engine::Operation;
+use crate::engine::authority::Need;
+use crate::engine::project::{name_taken, no_such_package};
+use crate::engine::storage::{Draft, Frame, Past, Phase, View};
+use crate::record::{Binding, PackageId, Reason, Sequence};
+use crate::{Project, Result, StoredPackage};
+
+impl Project {
+    /// Makes a package named `binding` that has the template's files, under ids of its own.
+    ///
+    /// It stores no copy of them until one is written. If a despawned package has the name, that one
+    /// begins a new life, with nothing of the old one's files, memory or tokens.
+    pub fn spawn(&self, binding: impl AsRef<str>, template: &Template) -> Result<StoredPackage> {
+        let (binding, reference) = (Binding::new(binding)?, template.reference());
+        self.settle()?;
+        template.store_in(self)?;
+        let request = self.request(&("spawn", &reference));
+        if let Some(package) = self.absent(&binding)? {
+            package.write(Need::Keeper, Some(request), |draft, _| {
+                draft.begin_again(draft.lent(&reference)?, Operation::Spawn)?;
+                Ok(package.id())
+            })?;
+            return Ok(package);
+        }
+        // A package that has the name answers only if this very request made it.
+        let named = self.find(&binding)?.map(|other| other.id());
+        let id = named.unwrap_or_else(|| PackageId::mint(self.engine.environment()));
+        self.create(id, &binding, request, |draft| {
+            draft.borrow(draft.lent(&reference)?);
+            Ok(id)
+        })?;
+        Ok(self.handle(id, binding))
+    }
+
+    /// The despawned package of this name.
+    pub(in crate::engine) fn absent(&self, binding: &Binding) -> Result<Option<StoredPackage>> {
+        match self.summary(binding)?.filter(|summary| summary.hidden) {
+            Some(summary) => self.in_phase(summary.id, Phase::Absent),
+            None => Ok(None),
+        }
+    }
+
+    /// Every package that can hold memory.
+    pub(in crate::engine) fn packages_and_despawned(&self) -> Result<Vec<StoredPackage>> {
+        self.settle()?;
+        // From one listing, since a package can go from the one to the other at any time.
+        let mut all = Vec::new();
+        for summary in self
+            .summaries()?
+            .iter()
+            .filter(|s| s.id != PackageId::RESERVED)
+        {
+            let found = View::load_as_stored(&self.engine, &self.key(summary.id), None)?.0;
+            let found =
+                found.filter(|view| matches!(view.state.phase, Phase::Live | Phase::Absent));
+            all.extend(found.map(|view| self.handle(summary.id, view.state.binding)));
+        }
+        Ok(all)
+    }
+
+    /// The hidden packages that are in `phase`.
+    pub(in crate::engine) fn hidden(&self, phase: Phase) -> Result<Vec<StoredPackage>> {
+        let hidden = self
+            .summaries()?
+            .into_iter()
+            .filter(|summary| summary.hidden);
+        let found = hidden.map(|summary| self.in_phase(summary.id, phase));
+        found.filter_map(Result::transpose).collect()
+    }
+
+    fn in_phase(&self, package: PackageId, phase: Phase) -> Result<Option<StoredPackage>> {
+        let found = View::load_as_stored(&self.engine, &self.key(package), None)?.0;
+        let found = found.filter(|view| view.state.phase == phase);
+        Ok(found.map(|view| self.handle(package, view.state.binding)))
+    }
+}
+
+impl StoredPackage {
+    /// Takes the package out of the project. Loading a save slot that has it brings it back; once
+    /// none has, [`Project::prune`] erases it. Only the owner may.
+    pub fn despawn(&self) -> Result<()> {
+        self.write(Need::Keeper, Some(self.request(&"despawn")), |draft, _| {
+            if !draft.is_live() {
+                return Err(no_such_package(self.binding()));
+            }
+            draft.require_sealed()?;
+            draft.state_mut().phase = Phase::Absent;
+            Ok(())
+        })
+    }
+}
+
+impl Draft<'_> {
+    /// The package before it had anything.
+    pub(in crate::engine) fn nothing(&self) -> Past {
+        Past {
+            sequence: Sequence::default(),
+            heads: Vec::new(),
+            frame: Frame::default(),
+            reader: self.reader.clone(),
+        }
+    }
+
+    /// Gives a despawned package a new life, as `start`.
+    pub(in crate::engine) fn begin_again(&mut self, start: Past, how: Operation) -> Result<()> {
+        if self.state.phase != Phase::Absent {
+            return Err(name_taken(&self.state.binding));
+        }
+        self.rewind(start, how, &Reason::literal("began a new life"))?;
+        let state = self.state_mut();
+        (state.phase, state.lease) = (Phase::Live, None);
+        state.credentials.clear();
+        Ok(())
+    }
+}
