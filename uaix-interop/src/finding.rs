@@ -30,6 +30,13 @@ pub struct Finding<Rule> {
     pub message: String,
 }
 
+impl<Rule> Finding<Rule> {
+    /// Whether it makes the document fail.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
 impl<Rule: fmt::Display> fmt::Display for Finding<Rule> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.pointer.is_empty() {

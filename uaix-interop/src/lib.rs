@@ -2,12 +2,14 @@
 
 #[cfg(feature = "envelopes")]
 pub mod envelope;
-#[cfg(feature = "envelopes")]
+#[cfg(any(feature = "envelopes", feature = "routes"))]
 mod finding;
+#[cfg(feature = "routes")]
+pub mod routes;
 #[cfg(feature = "secrets")]
 pub mod secrets;
-#[cfg(feature = "envelopes")]
+#[cfg(any(feature = "envelopes", feature = "routes"))]
 mod shape;
 
-#[cfg(feature = "envelopes")]
+#[cfg(any(feature = "envelopes", feature = "routes"))]
 pub use finding::{Finding, Severity};

@@ -21,6 +21,7 @@
 
 mod body;
 mod builder;
+mod file;
 mod integrity;
 mod packet;
 mod parts;
@@ -33,6 +34,7 @@ mod work;
 
 pub use body::{Body, Kind, Message};
 pub use builder::EnvelopeBuilder;
+pub use file::Packets;
 pub use packet::Envelope;
 pub use parts::{
     Algorithm, Conversation, Delivery, Integrity, Lifecycle, Party, Provenance, Signed, Trust,

@@ -85,9 +85,7 @@ impl Report {
     }
 
     fn errors(&self) -> impl Iterator<Item = &Finding<Rule>> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.severity == Severity::Error)
+        self.findings.iter().filter(|finding| finding.is_error())
     }
 
     pub(super) fn refusal(&self) -> Error {
