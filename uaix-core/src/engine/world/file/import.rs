@@ -1,7 +1,9 @@
 //! Reading a save file, which anyone may have written, into a slot.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 
 use super::export::needed;
 use super::format::{Character, Entry, Item, Parser, damaged};
@@ -41,6 +43,21 @@ impl Project {
             true => draft.put_slot(&name, at, &members),
             // No slot has held on to the branches yet.
             false => Err(Error::Busy),
+        })
+    }
+
+    /// [`import_slot`](Self::import_slot) from `path`.
+    pub fn import_slot_from(&self, slot: impl AsRef<str>, path: impl AsRef<Path>) -> Result<Slot> {
+        let (slot, path) = (SlotName::new(slot)?, path.as_ref());
+        let file = File::open(path).map_err(Error::io(path))?;
+        self.import_slot(slot, file).map_err(|error| match error {
+            Error::Invalid(problems) => Error::Invalid(
+                problems
+                    .into_iter()
+                    .map(|p| p.in_file(path.display()))
+                    .collect(),
+            ),
+            other => other,
         })
     }
 }

@@ -1,0 +1,72 @@
+//! What passes between the game's thread and the worker.
+
+use uaix_core::{Epoch, Project, Result, StoredPackage, Template};
+
+use crate::character::Update;
+use crate::worker::Residents;
+use crate::{Done, Reply, Ticket};
+
+pub(crate) enum Message {
+    Job(Job),
+    /// Freeing a persona takes too long for a frame that replaces many.
+    Free(Vec<Update>),
+}
+
+pub(crate) struct Job {
+    pub(crate) ticket: Ticket,
+    pub(crate) made_for: MadeFor,
+    pub(crate) work: Work,
+}
+
+/// The world in which a call makes sense.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum MadeFor {
+    /// It is about the slots, or about no moment of the game.
+    Any,
+    /// The game last saw this epoch, and has asked for any load that comes before the call.
+    Seen(Epoch),
+    Only(Epoch),
+}
+
+pub(crate) enum Work {
+    /// It can share a transaction with its neighbours.
+    Write(Write),
+    Alone(Task),
+}
+
+/// A write to one character. It may be tried more than once.
+pub(crate) struct Write {
+    pub(crate) character: String,
+    pub(crate) action: Action,
+}
+
+type Task = Box<dyn FnOnce(&mut Residents) -> Result<Reply> + Send>;
+type Change = Box<dyn Fn(&StoredPackage) -> Result<Reply> + Send>;
+
+pub(crate) enum Action {
+    Spawn(Template),
+    /// After it, the persona is booted again.
+    Persona(Change),
+    Memory(Change),
+}
+
+impl Write {
+    /// `package` finds the character.
+    pub(crate) fn apply(
+        &self,
+        project: &Project,
+        package: impl FnOnce() -> Result<StoredPackage>,
+    ) -> Result<Reply> {
+        match &self.action {
+            Action::Spawn(template) => project.spawn(&self.character, template).map(|_| Reply::Ok),
+            Action::Persona(change) | Action::Memory(change) => change(&package()?),
+        }
+    }
+}
+
+/// Results, with the world as it is after them.
+pub(crate) struct Report {
+    pub(crate) done: Vec<Done>,
+    pub(crate) update: Update,
+    pub(crate) epoch: Epoch,
+}

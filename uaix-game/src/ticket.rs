@@ -1,0 +1,63 @@
+//! What a call gives at once, and what it gives in the end.
+
+use std::any::Any;
+
+use uaix_core::{EntryId, Loaded, Patched, Pruned, Result, RevisionId, Slot};
+use uaix_memory::Recall;
+
+/// Stands for one queued call. Calls are carried out, and complete, in the order of their tickets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub(crate) u64);
+
+impl Ticket {
+    /// Its number. A world's tickets count up from 1.
+    pub const fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// The call was not queued. There is [room](crate::World::room) again once results are collected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the world's queue is full; poll it, and make the call again in a later frame")]
+#[non_exhaustive]
+pub struct QueueFull;
+
+/// A call that has completed. If it wrote and did not fail, what it wrote is durable.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Done {
+    /// The ticket that the call gave.
+    pub ticket: Ticket,
+    /// How it ended.
+    pub result: Result<Reply>,
+}
+
+/// What a call has to say.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Reply {
+    /// It has nothing to add.
+    Ok,
+    /// The new head that `put` or `edit` made.
+    Written(RevisionId),
+    /// The ids of what `remember` stored.
+    Remembered(Vec<EntryId>),
+    /// What `recall` found.
+    Recalled(Recall),
+    /// The ids of what `forget` erased.
+    Forgotten(Vec<EntryId>),
+    /// What `patch` did, with the characters that it left as they were.
+    Patched(Patched),
+    /// The slot that `save` or an import made.
+    Saved(Slot),
+    /// What `load` did.
+    Loaded(Loaded),
+    /// The `slots`, the one that was saved last first.
+    Slots(Vec<Slot>),
+    /// The save file that `export_slot` made.
+    Exported(Vec<u8>),
+    /// What `prune` freed.
+    Pruned(Pruned),
+    /// What the function that was given to `run` returned.
+    Returned(Box<dyn Any + Send + Sync>),
+}

@@ -1,0 +1,160 @@
+//! The worker's own roster, and the epoch that it is of.
+
+use std::sync::Arc;
+
+use uaix_core::{Batch, Epoch, Error, Interner, Loaded, Project, Result, StoredPackage};
+use uaix_memory::Memory;
+
+use crate::character::{Roster, Update};
+use crate::job::MadeFor;
+use crate::{Character, WorldOptions};
+
+/// With more changes than this, the game is given a whole roster, which it only has to swap in.
+const FEW: usize = 256;
+
+pub(crate) struct Residents {
+    pub(crate) project: Project,
+    options: WorldOptions,
+    interner: Interner,
+    roster: Roster,
+    /// What the game has not been told yet. `None` stands for everything.
+    changed: Option<Vec<Arc<str>>>,
+    epoch: Epoch,
+    /// Every load since this epoch began is one that the game asked for.
+    undisturbed_since: Epoch,
+}
+
+impl Residents {
+    pub(super) fn new(project: Project, options: WorldOptions) -> Result<Self> {
+        let epoch = project.epoch()?;
+        let mut residents = Self {
+            project,
+            options,
+            interner: Interner::new(),
+            roster: Roster::new(),
+            changed: None,
+            epoch,
+            undisturbed_since: epoch,
+        };
+        residents.reboot_all()?;
+        Ok(residents)
+    }
+
+    pub(super) fn epoch(&self) -> Epoch {
+        self.epoch
+    }
+
+    /// Takes in a load that another program has made, or one of its own that failed midway.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        let epoch = self.project.epoch()?;
+        if epoch != self.epoch {
+            self.reboot_all()?;
+            (self.epoch, self.undisturbed_since) = (epoch, epoch);
+        }
+        Ok(())
+    }
+
+    /// Refuses a call that was made for a world which a load has replaced.
+    pub(super) fn admit(&self, made_for: MadeFor) -> Result<()> {
+        let is_current = match made_for {
+            MadeFor::Any => true,
+            MadeFor::Seen(epoch) => epoch >= self.undisturbed_since,
+            MadeFor::Only(epoch) => epoch == self.epoch,
+        };
+        is_current.then_some(()).ok_or(Error::Reloaded)
+    }
+
+    pub(crate) fn load(&mut self, slot: &str) -> Result<Loaded> {
+        let loaded = self.project.load(slot);
+        match &loaded {
+            Ok(loaded) if loaded.epoch.get() == self.epoch.get() + 1 => {
+                self.epoch = loaded.epoch;
+                self.reboot(loaded.changed.iter().map(AsRef::as_ref));
+            }
+            // If this fails too, the next call tries again.
+            _ => drop(self.catch_up()),
+        }
+        loaded
+    }
+
+    pub(crate) fn package(&self, id: &str) -> Result<StoredPackage> {
+        match self.roster.get(id) {
+            Some(character) => Ok(character.package.clone()),
+            None => self.project.package(id),
+        }
+    }
+
+    /// [`Self::package`], as part of a batch, which may have spawned it.
+    pub(super) fn join(&self, batch: &Batch, id: &str) -> Result<StoredPackage> {
+        match self.roster.get(id) {
+            Some(character) => batch.join(&character.package),
+            None => batch.project().package(id),
+        }
+    }
+
+    pub(crate) fn memory(&self, id: &str) -> Result<Memory> {
+        let indexer = Arc::clone(&self.options.indexer);
+        Ok(Memory::with_indexer(self.package(id)?, indexer))
+    }
+
+    pub(crate) fn reboot<'i>(&mut self, ids: impl IntoIterator<Item = &'i str>) {
+        for id in ids {
+            let known = self
+                .roster
+                .remove(id)
+                .map(|old| self.boot(old.package.clone()));
+            let character = match known {
+                Some(Character {
+                    persona: Err(Error::NotFound(_)),
+                    ..
+                })
+                | None => self
+                    .project
+                    .package(id)
+                    .ok()
+                    .map(|package| self.boot(package)),
+                known => known,
+            };
+            let id = Arc::<str>::from(id);
+            self.changed
+                .iter_mut()
+                .for_each(|all| all.push(Arc::clone(&id)));
+            self.roster
+                .extend(character.map(|character| (id, Arc::new(character))));
+        }
+    }
+
+    pub(crate) fn reboot_all(&mut self) -> Result<()> {
+        let packages = self.project.packages()?.into_iter();
+        let entry = |package: StoredPackage| {
+            (
+                Arc::from(package.binding().as_str()),
+                Arc::new(self.boot(package)),
+            )
+        };
+        self.roster = packages.map(entry).collect();
+        self.changed = None;
+        Ok(())
+    }
+
+    fn boot(&mut self, package: StoredPackage) -> Character {
+        let packet = package.boot_with(&self.options.boot);
+        let persona = packet.map(|packet| self.interner.intern(packet));
+        Character { package, persona }
+    }
+
+    /// What the game has not been told yet.
+    pub(super) fn take_update(&mut self) -> Update {
+        match self
+            .changed
+            .replace(Vec::new())
+            .filter(|ids| ids.len() <= FEW)
+        {
+            None => Update::All(self.roster.clone()),
+            Some(ids) => {
+                let now = |id: Arc<str>| (Arc::clone(&id), self.roster.get(&id).cloned());
+                Update::Some(ids.into_iter().map(now).collect())
+            }
+        }
+    }
+}
