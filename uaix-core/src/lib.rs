@@ -90,6 +90,6 @@ pub use record::{
     normalize,
 };
 pub use startup::{
-    BannedPhrase, BootOptions, FidelityReport, FidelityResult, HardLimit, Interner, Packet, Prompt,
-    PromptOptions, Reading, estimate_tokens,
+    BannedPhrase, BootOptions, FidelityReport, FidelityResult, HardLimit, Interner, LorePosition,
+    Macros, Packet, Prompt, PromptOptions, Reading, estimate_tokens,
 };

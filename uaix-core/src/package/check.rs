@@ -148,29 +148,40 @@ impl Package {
     ///
     /// A plain folder is judged as it would be once sealed. Only a failure to read is an error.
     pub fn check(path: impl AsRef<Path>, options: &AdoptOptions) -> Result<CheckReport> {
+        match Survey::of_path(path.as_ref(), Mode::Adopt, options) {
+            Ok(survey) => Ok(survey.package.report_with(&survey.problems)),
+            Err(Error::Invalid(problems)) => Ok(CheckReport {
+                problems,
+                ..CheckReport::default()
+            }),
+            Err(other) => Err(other),
+        }
+    }
+
+    /// What [`check`](Self::check) would say of this package.
+    pub fn report(&self) -> CheckReport {
+        self.report_with(&[])
+    }
+
+    fn report_with(&self, problems: &[Problem]) -> CheckReport {
         let mut report = CheckReport::default();
-        let survey = match Survey::of_path(path.as_ref(), Mode::Adopt, options) {
-            Ok(survey) => survey,
-            Err(Error::Invalid(problems)) => return Ok(CheckReport { problems, ..report }),
-            Err(other) => return Err(other),
-        };
-        report.describe(&survey.package);
+        report.describe(self);
 
         // A file that is there but unsound already has its problem, and is not also "missing".
         let path_of = |problem: &Problem| LogicalPath::new(problem.file.as_ref()?).ok();
-        let unsound: Vec<_> = survey.problems.iter().filter_map(path_of).collect();
+        let unsound: Vec<_> = problems.iter().filter_map(path_of).collect();
         let is_new = |problem: &&Problem| {
             path_of(problem).is_none_or(|path| !unsound.iter().any(|other| other.means(&path)))
         };
-        let startup = survey.package.boot().err();
+        let startup = self.boot().err();
         let at_startup = startup
             .iter()
             .flat_map(Error::problems)
             .filter(is_new)
             .cloned();
-        for problem in survey.problems.iter().cloned().chain(at_startup) {
+        for problem in problems.iter().cloned().chain(at_startup) {
             report.add(problem);
         }
-        Ok(report)
+        report
     }
 }

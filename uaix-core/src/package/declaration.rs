@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::profile::{Builtin, Kind, Needs, UNIVERSAL};
+use super::profile::{Builtin, CARD, Kind, Needs, UNIVERSAL};
 use super::{Profile, ScopeTrigger};
 use crate::record::registry::{Role, StandardFile};
 use crate::record::{Dimension, LogicalPath, Placement, Revision, named_enum};
@@ -134,6 +134,8 @@ pub(crate) struct Scope<'a> {
     open: bool,
     /// Whether a persona profile is declared.
     pub(crate) persona: bool,
+    /// Whether the profile of a character card or of a lorebook is declared.
+    pub(crate) card: bool,
 }
 
 impl Scope<'_> {
@@ -145,6 +147,10 @@ impl Scope<'_> {
                 let required = Dimension::ALL.iter().filter(|d| d.is_required());
                 self.required
                     .extend(required.map(|&d| Slot::Known(Role::Dimension(d))));
+            }
+            Needs::Card(role) => {
+                self.card = true;
+                self.required.insert(Slot::Known(role));
             }
             Needs::Files(files) => self.require(UNIVERSAL.iter().chain(files).copied()),
         }
@@ -183,8 +189,9 @@ impl Scope<'_> {
 
     fn has(&self, path: &LogicalPath) -> bool {
         let by_kind = match path.role() {
-            Some(Role::Dimension(_)) => self.persona,
+            Some(Role::Dimension(_)) => self.persona || self.card,
             Some(Role::File(StandardFile::Persona | StandardFile::Talisman)) => true,
+            Some(Role::File(file)) if CARD.contains(&file) => self.card,
             Some(Role::File(file)) => UNIVERSAL.contains(&file),
             None => false,
         };

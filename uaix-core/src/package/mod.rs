@@ -31,7 +31,7 @@ pub use signature::{PublicKey, Signature, SigningKey};
 use survey::{Mode, Survey};
 
 use crate::record::{
-    Binding, Content, Identity, LogicalPath, ManifestRevision, PackageId, Record, path,
+    Binding, Content, Identity, LogicalPath, ManifestRevision, PackageId, Record, Sensitivity, path,
 };
 use crate::startup::{self, BootOptions, Packet};
 use crate::{Error, Result};
@@ -154,6 +154,12 @@ impl Package {
     pub fn files(&self) -> impl Iterator<Item = Record> + '_ {
         let identity = Arc::new(self.manifest.identity());
         (0..self.contents.len()).map(move |index| self.record(&identity, index))
+    }
+
+    /// The [`files`](Self::files) that a reader with `clearance` sees, with hidden fields null.
+    pub fn files_at(&self, clearance: Sensitivity) -> impl Iterator<Item = Record> + '_ {
+        self.files()
+            .filter_map(move |file| file.disclose(clearance))
     }
 
     fn record(&self, identity: &Arc<Identity>, index: usize) -> Record {

@@ -44,7 +44,8 @@ pub struct Note {
 }
 
 impl Note {
-    pub(crate) fn new(kind: NoteKind, message: impl Into<String>) -> Self {
+    /// A note that is about no one file.
+    pub fn new(kind: NoteKind, message: impl Into<String>) -> Self {
         Self {
             kind,
             file: None,
@@ -52,11 +53,8 @@ impl Note {
         }
     }
 
-    pub(crate) fn about(
-        file: impl fmt::Display,
-        kind: NoteKind,
-        message: impl Into<String>,
-    ) -> Self {
+    /// A note about `file`.
+    pub fn about(file: impl fmt::Display, kind: NoteKind, message: impl Into<String>) -> Self {
         Self {
             file: Some(file.to_string()),
             ..Self::new(kind, message)

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Members;
+use crate::record::registry::Role;
 use crate::record::registry::StandardFile::{self, *};
-use crate::record::{Json, LogicalPath, ProfileName, named_enum};
+use crate::record::{Dimension, Json, LogicalPath, ProfileName, named_enum};
 use crate::{Problem, ProblemKind, limits};
 
 named_enum! {
@@ -27,6 +28,8 @@ named_enum! {
         LlmWiki = "llm-wiki",
         AgentFileHandoff = "agent-file-handoff",
         AgentFileIntake = "agent-file-intake",
+        CharacterCard = "character-card",
+        Lorebook = "lorebook",
     }
 }
 
@@ -36,6 +39,8 @@ pub(super) enum Needs {
     Nothing,
     /// The 11 required dimensions.
     Persona,
+    /// This record. Every dimension and the [`CARD`] files boot.
+    Card(Role),
     /// The [`UNIVERSAL`] files and these.
     Files(&'static [StandardFile]),
 }
@@ -44,6 +49,10 @@ pub(super) enum Needs {
 pub(super) const UNIVERSAL: &[StandardFile] =
     &[Identity, WorldContext, Totem, Taboo, ShortTermMemory];
 
+/// The parts of a character card that no dimension is for.
+pub(super) const CARD: &[StandardFile] =
+    &[SystemPrompt, Scenario, Greetings, Lorebook, PostHistory];
+
 impl Builtin {
     pub(super) fn needs(self) -> Needs {
         Needs::Files(match self {
@@ -51,6 +60,8 @@ impl Builtin {
             Self::NpcStandard | Self::ExpressiveAgent | Self::ResearchAgent => {
                 return Needs::Persona;
             }
+            Self::CharacterCard => return Needs::Card(Role::Dimension(Dimension::Identity)),
+            Self::Lorebook => return Needs::Card(Role::File(Lorebook)),
             Self::NoCodeAssistant => &[],
             Self::ProjectHandoff => &[
                 StartupPacket,
@@ -171,6 +182,16 @@ impl Profile {
     /// `npc-standard`, which requires the 11 required dimensions and boots all 27.
     pub fn npc_standard() -> Self {
         Self(Kind::Builtin(Builtin::NpcStandard))
+    }
+
+    /// `character-card`, which requires an identity and boots all else that a card or persona has.
+    pub fn character_card() -> Self {
+        Self(Kind::Builtin(Builtin::CharacterCard))
+    }
+
+    /// `lorebook`, which requires `.uai/card/lorebook.uai` and is otherwise like `character-card`.
+    pub fn lorebook() -> Self {
+        Self(Kind::Builtin(Builtin::Lorebook))
     }
 
     /// Every built-in profile.

@@ -151,7 +151,7 @@ impl Dimension {
 
 macro_rules! standard_files {
     ($($key:literal $variant:ident $name:literal;)+) => {
-        /// A memory file directly under `.uai/`.
+        /// A memory file directly under `.uai/`, or a part of a character card that no dimension is for.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum StandardFile {
             $($variant,)+
@@ -178,6 +178,7 @@ macro_rules! standard_files {
 // Anchors and handoff files are read before the persona, working files after it, and pointers to
 // long memory once all that is clear.
 standard_files! {
+    5 SystemPrompt "card/system-prompt";
     10 Identity "identity";
     20 WorldContext "world-context";
     30 Totem "totem";
@@ -188,6 +189,9 @@ standard_files! {
     70 SystemProfile "system-profile";
     80 ReceiverBrief "receiver-brief";
     90 Persona "persona";
+    340 Scenario "card/scenario";
+    350 Greetings "card/greetings";
+    360 Lorebook "card/lorebook";
     400 Overview "overview";
     410 Context "context";
     420 Constraints "constraints";
@@ -210,6 +214,7 @@ standard_files! {
     590 FileHandoff "file-handoff";
     600 IntakeOutcomeLedger "intake-outcome-ledger";
     610 Memory "memory";
+    800 PostHistory "card/post-history";
     900 LongTermMemory "long-term-memory";
 }
 

@@ -4,15 +4,18 @@
 
 mod conduct;
 mod interner;
+mod macros;
 mod packet;
 mod prompt;
+mod section;
 
 use std::sync::Arc;
 
 pub use conduct::{BannedPhrase, FidelityReport, FidelityResult, HardLimit, Reading};
 pub use interner::Interner;
+pub use macros::Macros;
 pub use packet::Packet;
-pub use prompt::{Prompt, PromptOptions, estimate_tokens};
+pub use prompt::{LorePosition, Prompt, PromptOptions, estimate_tokens};
 
 use crate::package::{Declaration, ScopeTrigger, Standing};
 use crate::record::registry::{Role, StandardFile};
@@ -74,6 +77,7 @@ pub(crate) struct Plan {
     entry_attachments: Vec<LogicalPath>,
     clearance: Sensitivity,
     is_persona: bool,
+    is_card: bool,
 }
 
 impl Plan {
@@ -89,6 +93,7 @@ impl Plan {
             entry_attachments: Vec::new(),
             clearance: options.clearance,
             is_persona: scope.persona,
+            is_card: scope.card,
         };
         let mut problems = Vec::new();
         let mut withheld = false;
@@ -160,6 +165,7 @@ impl Plan {
             records: records.ok_or_else(|| Error::CannotBoot(vec![hidden_problem()]))?,
             entry_attachments: self.entry_attachments,
             is_persona: self.is_persona,
+            is_card: self.is_card,
         })
     }
 }

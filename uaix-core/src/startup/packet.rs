@@ -19,6 +19,7 @@ pub struct Packet {
     pub(super) records: Vec<Record>,
     pub(super) entry_attachments: Vec<LogicalPath>,
     pub(super) is_persona: bool,
+    pub(super) is_card: bool,
 }
 
 impl Packet {
@@ -35,6 +36,11 @@ impl Packet {
     /// The set of heads that was booted.
     pub fn manifest_revision(&self) -> ManifestRevision {
         self.manifest_revision
+    }
+
+    /// Whether the package has the profile of a character card or of a lorebook.
+    pub fn is_card(&self) -> bool {
+        self.is_card
     }
 
     /// The records, by sort key and then path.

@@ -6,9 +6,10 @@ use std::fmt::{self, Write};
 
 use serde::Serialize;
 
-use super::{Packet, is_taboo};
-use crate::record::disclosure::{LEVEL, STATES};
-use crate::record::{Dimension, Json, LogicalPath, Record};
+use super::section::{Style, headed, title};
+use super::{Macros, Packet, is_taboo};
+use crate::record::registry::{Role, StandardFile};
+use crate::record::{Dimension, LogicalPath, Record, named_enum};
 use crate::{Error, Result};
 
 /// What a model is told where a persona is silent on a matter that it would otherwise make up.
@@ -35,6 +36,24 @@ const NEUTRAL_RULES: [(Dimension, &str); 5] = [
     ),
 ];
 
+named_enum! {
+    /// Where a passage of lore stands in the prompt.
+    #[non_exhaustive]
+    pub enum LorePosition("position") {
+        /// After the system prompt, and before all else.
+        BeforeCharacter = "before_char",
+        /// After the records, and before the instructions that close them.
+        AfterCharacter = "after_char",
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Lore<'a> {
+    text: &'a str,
+    position: LorePosition,
+    order: usize,
+}
+
 /// Options for [`Packet::prompt_with`].
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -45,6 +64,8 @@ pub struct PromptOptions<'a> {
     neutral_rules: Option<bool>,
     platform_notes: Option<&'a str>,
     memories: Vec<&'a str>,
+    lore: Vec<Lore<'a>>,
+    macros: Option<Macros>,
 }
 
 impl<'a> PromptOptions<'a> {
@@ -55,9 +76,9 @@ impl<'a> PromptOptions<'a> {
 
     /// Keeps the prompt within `tokens`.
     ///
-    /// Memories go first, from the last. Then optional records go whole, lowest depth first; one
-    /// that gives no depth goes before those that do, and taboos go last. Then the neutral rules go.
-    /// Required records and platform notes are never cut.
+    /// Memories go first, from the last, and then lore. Then optional records go whole, lowest depth
+    /// first; one that gives no depth goes before those that do, and taboos go last. Then the
+    /// neutral rules go. Required records and platform notes are never cut.
     pub fn budget(mut self, tokens: usize) -> Self {
         self.budget = Some(tokens);
         self
@@ -79,6 +100,24 @@ impl<'a> PromptOptions<'a> {
     /// Adds what the destination platform needs, after the persona. It is never stored.
     pub fn platform_notes(mut self, notes: &'a str) -> Self {
         self.platform_notes = Some(notes);
+        self
+    }
+
+    /// Fills in placeholders with `macros`. Without this, a character card's are filled in with
+    /// [`Packet::macros`], and any other package's are left alone.
+    pub fn macros(mut self, macros: Macros) -> Self {
+        self.macros = Some(macros);
+        self
+    }
+
+    /// Adds a passage of the author's lore as it is, the most important first. Those of one position
+    /// stand in their `order`.
+    pub fn lore(mut self, text: &'a str, position: LorePosition, order: usize) -> Self {
+        self.lore.push(Lore {
+            text,
+            position,
+            order,
+        });
         self
     }
 
@@ -109,6 +148,8 @@ pub struct Prompt {
     pub omitted: Vec<LogicalPath>,
     /// How many memories the budget left out.
     pub omitted_memories: usize,
+    /// How many passages of lore the budget left out.
+    pub omitted_lore: usize,
     /// The dimensions for which a neutral rule stands in.
     pub neutral_rules: Vec<Dimension>,
 }
@@ -126,7 +167,21 @@ pub fn estimate_tokens(text: &str) -> usize {
 }
 
 impl Packet {
-    /// The whole persona as a prompt. Its provenance and fidelity tests stay out of it.
+    /// The records that a prompt is made of: all but provenance, fidelity tests, and a card's
+    /// greetings and lorebook.
+    pub fn prompted(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().filter(|record| {
+            !matches!(
+                record.logical_path().role(),
+                Some(
+                    Role::Dimension(Dimension::FidelityTests | Dimension::Provenance)
+                        | Role::File(StandardFile::Greetings | StandardFile::Lorebook)
+                )
+            )
+        })
+    }
+
+    /// The whole persona as a prompt. It has the [`prompted`](Self::prompted) records.
     pub fn prompt(&self) -> Prompt {
         Layout::new(self, &PromptOptions::new()).render(0)
     }
@@ -161,15 +216,15 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn new(packet: &'a Packet, options: &'a PromptOptions<'a>) -> Self {
-        let is_shown = |record: &&Record| {
-            let dimension = record.logical_path().dimension();
-            !matches!(
-                dimension,
-                Some(Dimension::FidelityTests | Dimension::Provenance)
-            )
+        let own_macros = || packet.is_card.then(|| packet.macros());
+        let style = Style {
+            macros: options.macros.clone().or_else(own_macros),
+            is_card: packet.is_card,
         };
-        let shown = packet.records.iter().filter(is_shown);
-        let sections: Vec<_> = shown.map(|record| (record, section(record))).collect();
+        let records = packet.prompted();
+        let sections: Vec<_> = records
+            .filter_map(|r| Some((r, style.section(r)?)))
+            .collect();
         let mut cut_order = Vec::new();
         if options.budget.is_some() {
             cut_order.extend((0..sections.len()).filter(|&i| !sections[i].0.required_state()));
@@ -191,7 +246,10 @@ impl<'a> Layout<'a> {
     }
 
     fn most_cuts(&self) -> usize {
-        self.options.memories.len() + self.cut_order.len() + self.neutral_rules.len()
+        self.options.memories.len()
+            + self.options.lore.len()
+            + self.cut_order.len()
+            + self.neutral_rules.len()
     }
 
     /// The prompt without the first `cuts` things that may go.
@@ -203,13 +261,35 @@ impl<'a> Layout<'a> {
         };
         let memories = &self.options.memories;
         let omitted_memories = cut_from(memories.len());
+        let omitted_lore = cut_from(self.options.lore.len());
         let omitted = &self.cut_order[..cut_from(self.cut_order.len())];
         let rules = &self.neutral_rules[cut_from(self.neutral_rules.len())..];
 
         let mut kept = vec![true; self.sections.len()];
         omitted.iter().for_each(|&index| kept[index] = false);
         let sections = self.sections.iter().zip(kept).filter(|(_, kept)| *kept);
-        let mut parts: Vec<&str> = sections.map(|((_, text), _)| text.as_str()).collect();
+        let lore = &self.options.lore[..self.options.lore.len() - omitted_lore];
+        let lore: Vec<_> = LorePosition::ALL
+            .iter()
+            .map(|&at| passages(lore, at))
+            .collect();
+        // What a card puts first and last stays there, and its lore stands just inside.
+        let rank = |record: &Record| match record.logical_path().role() {
+            Some(Role::File(StandardFile::SystemPrompt)) => 0,
+            Some(Role::File(StandardFile::PostHistory)) => 4,
+            _ => 2,
+        };
+        let mut parts: Vec<_> = sections
+            .map(|((record, text), _)| (rank(record), text))
+            .collect();
+        parts.extend(
+            [1, 3]
+                .into_iter()
+                .zip(&lore)
+                .filter_map(|(rank, text)| Some((rank, text.as_ref()?))),
+        );
+        parts.sort_by_key(|(rank, _)| *rank);
+        let mut parts: Vec<&str> = parts.iter().map(|(_, text)| text.as_str()).collect();
         let closing = [
             defaults(rules),
             self.options
@@ -227,72 +307,17 @@ impl<'a> Layout<'a> {
                 .map(|&i| self.sections[i].0.logical_path().clone())
                 .collect(),
             omitted_memories,
+            omitted_lore,
             neutral_rules: rules.iter().map(|(dimension, _)| *dimension).collect(),
         }
     }
 }
 
-fn headed(title: &str, body: &str) -> String {
-    let end = if body.is_empty() || body.ends_with('\n') {
-        ""
-    } else {
-        "\n"
-    };
-    format!("## {title}\n\n{body}{end}")
-}
-
-/// Prose goes in word for word. JSON goes in as a list, without its nulls and privacy marks.
-fn section(record: &Record) -> String {
-    let path = record.logical_path();
-    let stem = path
-        .as_str()
-        .trim_start_matches(".uai/")
-        .trim_end_matches(".uai");
-    let title = title(
-        path.dimension()
-            .map_or(stem, |dimension| dimension.as_str()),
-    );
-    let Some(document) = record.json() else {
-        return headed(&title, &record.text());
-    };
-    let mut body = String::new();
-    for (key, value) in document.as_object().unwrap_or_default() {
-        if !key.eq_ignore_ascii_case(LEVEL) && !key.eq_ignore_ascii_case(STATES) {
-            list_item(&mut body, 0, Some(key), value);
-        }
-    }
-    headed(&title, &body)
-}
-
-fn title(name: &str) -> String {
-    let mut title = name.replace(['_', '-'], " ");
-    if let Some(first) = title.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    title
-}
-
-fn list_item(out: &mut String, depth: usize, key: Option<&str>, value: &Json) {
-    if value.is_null() {
-        return;
-    }
-    let indent = "  ".repeat(depth);
-    let label = key.map(|key| format!(" {key}:")).unwrap_or_default();
-    let text = match value {
-        Json::String(text) => format!(" {text}"),
-        Json::Array(items) if items.is_empty() => " (none)".to_owned(),
-        Json::Array(_) | Json::Object(_) => String::new(),
-        other => format!(" {}", other.to_canonical()),
-    };
-    // Indented, a line of a value cannot pass for a heading or for another item.
-    let line = format!("{label}{text}").replace('\n', &format!("\n{indent}  "));
-    let _ = writeln!(out, "{indent}-{line}");
-    for item in value.as_array().unwrap_or_default() {
-        list_item(out, depth + 1, None, item);
-    }
-    for (key, member) in value.as_object().unwrap_or_default() {
-        list_item(out, depth + 1, Some(key), member);
-    }
+fn passages(lore: &[Lore<'_>], position: LorePosition) -> Option<String> {
+    let mut here: Vec<_> = lore.iter().filter(|l| l.position == position).collect();
+    here.sort_by_key(|passage| passage.order);
+    let texts: Vec<_> = here.iter().map(|passage| passage.text).collect();
+    (!texts.is_empty()).then(|| headed("Lore", &texts.join("\n\n")))
 }
 
 fn defaults(rules: &[(Dimension, &str)]) -> Option<String> {

@@ -11,6 +11,14 @@ use crate::package::Package;
 use crate::record::{Content, LogicalPath};
 use crate::{Error, Problem, ProblemKind, Result};
 
+impl Content {
+    /// Writes the bytes to `path`, which is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        replace_file(path, |file| file.write_all(self).map_err(Error::io(path)))
+    }
+}
+
 /// Replaces the file at `path`, or the one that it links to, with what `write` writes.
 pub(crate) fn replace_file(
     path: &Path,
