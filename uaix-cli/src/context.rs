@@ -86,6 +86,11 @@ impl Context {
         self.globals.package.as_ref()
     }
 
+    /// Whether the name was typed, and is no default from the environment.
+    pub(crate) fn is_name_typed(&self) -> bool {
+        self.globals.package_is_typed
+    }
+
     pub(crate) fn name(&self) -> Result<&Binding> {
         self.named()
             .ok_or_else(|| Failure::usage("name the package with -p NAME or UAIX_PACKAGE"))

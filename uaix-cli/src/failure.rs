@@ -51,6 +51,17 @@ impl Failure {
         }
     }
 
+    pub(crate) fn conflict(message: impl Display) -> Self {
+        Self {
+            status: Status::Conflict,
+            ..Self::new("conflict", message)
+        }
+    }
+
+    pub(crate) fn is_conflict(&self) -> bool {
+        matches!(self.status, Status::Conflict)
+    }
+
     /// For `map_err`: an I/O failure at `path`.
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         |cause| {

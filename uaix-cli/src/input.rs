@@ -25,7 +25,8 @@ pub(crate) fn lines<T>(file: &Path, read: fn(&str, Vec<u8>) -> uaix_core::Result
     )?)
 }
 
-fn bytes_up_to(file: &Path, limit: u64) -> Result<Vec<u8>> {
+/// Like [`bytes`], with another limit.
+pub(crate) fn bytes_up_to(file: &Path, limit: u64) -> Result<Vec<u8>> {
     let (name, mut bytes) = (name(file), Vec::new());
     let reader: Box<dyn Read> = match is_standard_input(file) {
         true => Box::new(io::stdin()),

@@ -1,5 +1,6 @@
 //! The `uaix` command: a translation of `uaix-core` for terminals and scripts.
 
+mod card;
 mod commands;
 mod console;
 mod context;

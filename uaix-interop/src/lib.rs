@@ -1,5 +1,7 @@
 //! Other formats, as pure functions: nothing here reads a file, a clock or the network.
 
+#[cfg(feature = "cards")]
+pub mod cards;
 #[cfg(feature = "envelopes")]
 pub mod envelope;
 #[cfg(any(feature = "envelopes", feature = "routes"))]

@@ -4,24 +4,31 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde::Serialize;
-use uaix_core::{BootOptions, Package, Packet, Prompt, PromptOptions, Trigger};
+use uaix_core::{
+    AdoptOptions, BootOptions, Macros, Package, Packet, Prompt, PromptOptions, Trigger,
+};
+use uaix_interop::cards::{Character, Lore, Scan};
 
+use crate::card::Mapped;
+use crate::console::Console;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::options::{Clearance, Trust};
-use crate::text;
+use crate::{input, text};
 
 /// Verify a persona and print it as a prompt
 ///
-/// It boots a sealed folder or archive, or with -p a stored package: all of it, or nothing.
+/// It boots a sealed folder, an archive or a card, or with -p a stored package: all of it, or
+/// nothing.
 #[derive(Debug, Args)]
 #[command(after_help = "\
 Examples:
   uaix boot mara.uaix
   uaix boot mara --trigger winter --budget 2000 > prompt.txt
+  uaix boot card.png --user Wren --scan 'Mind the reef!'
   uaix boot -p mara --clearance public --json")]
 pub(crate) struct Boot {
-    /// A sealed folder or a .uaix
+    /// A sealed folder, a .uaix, or a card or lorebook
     path: Option<PathBuf>,
 
     #[arg(long = "trigger", value_name = "T", help = format!(
@@ -42,10 +49,58 @@ pub(crate) struct Boot {
     no_neutral_rules: bool,
 
     #[command(flatten)]
+    chat: Chat,
+
+    #[command(flatten)]
+    mapped: Mapped,
+
+    #[command(flatten)]
     clearance: Clearance,
 
     #[command(flatten)]
     trust: Trust,
+}
+
+/// The chat that a character card is booted for.
+#[derive(Debug, Args)]
+struct Chat {
+    /// A recent message, whose words call up lorebook entries. Repeat it for more, the oldest first
+    #[arg(long = "scan", value_name = "TEXT", allow_hyphen_values = true)]
+    messages: Vec<String>,
+
+    /// Scan this file, or with - standard input, as the newest message
+    #[arg(long, value_name = "FILE")]
+    scan_file: Option<PathBuf>,
+
+    /// What {{user}} stands for [default: User]
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
+
+    /// What {{char}} stands for [default: the character's name]
+    #[arg(long = "char", value_name = "NAME")]
+    character: Option<String>,
+}
+
+impl Chat {
+    fn macros(&self, packet: &Packet) -> Macros {
+        let macros = self
+            .user
+            .iter()
+            .fold(packet.macros(), |macros, name| macros.user(name));
+        self.character
+            .iter()
+            .fold(macros, |macros, name| macros.character(name))
+    }
+
+    fn gives_names(&self) -> bool {
+        self.user.is_some() || self.character.is_some()
+    }
+
+    fn scan(&self, character: &Character) -> Result<Lore> {
+        let file = self.scan_file.as_deref().map(input::text).transpose()?;
+        let messages = self.messages.iter().chain(&file);
+        Ok(character.scan(&messages.fold(Scan::new(), |scan, text| scan.message(text))))
+    }
 }
 
 #[derive(Serialize)]
@@ -54,12 +109,32 @@ struct Booted<'a> {
     packet: &'a Packet,
     #[serde(skip_serializing_if = "Option::is_none")]
     prompt: Option<&'a Prompt>,
+    #[serde(flatten)]
+    character: Option<&'a Character>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lore: Option<&'a Lore>,
+}
+
+fn tell_of(lore: &Lore, console: Console) {
+    console.notes(lore.fired.iter().map(|entry| format!("added lore {entry}")));
+    console.notes(
+        lore.over_budget
+            .iter()
+            .map(|entry| format!("the budget left out lore {entry}")),
+    );
+    console.notes(&lore.unapplied);
 }
 
 impl Boot {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let packet = self.packet(context)?;
-        let mut options = PromptOptions::new();
+        let macros = self.chat.macros(&packet);
+        let character = Character::new(&packet, &macros);
+        let mut lore = self.chat.scan(&character)?;
+        let mut options = lore.add_to(PromptOptions::new());
+        if self.chat.gives_names() {
+            options = options.macros(macros);
+        }
         if let Some(budget) = self.budget {
             options = options.budget(budget);
         }
@@ -70,6 +145,8 @@ impl Boot {
             options = options.neutral_rules(false);
         }
         let prompt = packet.prompt_with(&options)?;
+        lore.cut(prompt.omitted_lore);
+        tell_of(&lore, context.console);
         if !prompt.omitted.is_empty() {
             let omitted = text::list(&prompt.omitted);
             context
@@ -78,9 +155,12 @@ impl Boot {
         }
         let is_shaped =
             self.budget.is_some() || self.platform_notes.is_some() || self.no_neutral_rules;
+        let is_card = packet.is_card();
         let document = Booted {
             packet: &packet,
-            prompt: is_shaped.then_some(&prompt),
+            prompt: (is_shaped || is_card || self.chat.gives_names()).then_some(&prompt),
+            character: is_card.then_some(&character),
+            lore: is_card.then_some(&lore),
         };
         context.console.content(&document, prompt.text.as_bytes())
     }
@@ -94,7 +174,10 @@ impl Boot {
             .fold(options, BootOptions::trigger);
         let trusted = self.trust.keys()?;
         let package = match context.path_or_package(self.path.as_deref())? {
-            Some(path) => Package::open(path)?,
+            Some(path) => match self.mapped.reader()?.card(path)? {
+                Some(card) => card.package(&AdoptOptions::new())?,
+                None => Package::open(path)?,
+            },
             None if trusted.is_none() => return Ok(context.package()?.boot_with(&options)?),
             // One snapshot gives both the signature and the records that it covers.
             None => context.package()?.export()?,

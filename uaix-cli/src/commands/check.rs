@@ -6,12 +6,13 @@ use clap::Args;
 use serde::Serialize;
 use uaix_core::{CheckReport, Error, FileState, Package};
 
+use crate::card::Mapped;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::options::{Declare, Trust};
 use crate::text::{self, Text};
 
-/// Verify a folder or archive, and report every problem at once
+/// Verify a folder, archive or card, and report every problem at once
 ///
 /// It fails if the package would not boot. A plain folder is judged as it would be once sealed.
 /// Nothing is changed.
@@ -20,10 +21,14 @@ use crate::text::{self, Text};
 Examples:
   uaix check mara
   uaix check mara.uaix --trust author.pub
+  uaix check card.png --profile npc-standard
   uaix check notes --profile project-handoff --json")]
 pub(crate) struct Check {
-    /// A folder, a .uaix or a ZIP
+    /// A folder, a .uaix, a ZIP, or a card or lorebook
     path: PathBuf,
+
+    #[command(flatten)]
+    mapped: Mapped,
 
     #[command(flatten)]
     declare: Declare,
@@ -42,7 +47,15 @@ struct Checked<'a> {
 impl Check {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let (console, trusted) = (context.console, self.trust.keys()?);
-        let report = Package::check(&self.path, &self.declare.options()?)?;
+        let options = self.declare.options()?;
+        let (report, is_card) = match self.mapped.reader()?.card(&self.path)? {
+            Some(card) => {
+                let mut report = card.package(&options)?.report();
+                report.notes.extend_from_slice(card.source.notes());
+                (report, true)
+            }
+            None => (Package::check(&self.path, &options)?, false),
+        };
         console.notes(&report.notes);
         console.notes(report.suggested_triggers.iter().map(|trigger| {
             format!("a record is out of scope that `--declare {trigger}` would boot")
@@ -73,7 +86,7 @@ impl Check {
         }
         console.report(&document, |out| {
             describe(&report, out);
-            let when = if report.package_id.is_some() {
+            let when = if report.package_id.is_some() || is_card {
                 ""
             } else {
                 " once it is sealed"

@@ -1,28 +1,38 @@
 //! `uaix export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use serde_json::json;
 use uaix_core::{AdoptOptions, Package};
+use uaix_interop::cards::{CardFile, ExportOptions, Version};
 
 use super::pack::report_written;
 use crate::context::Context;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::Clearance;
 
-/// Write a stored package as a .uaix archive
+/// Write a stored package as a .uaix archive or a character card
 ///
 /// The same package gives the same bytes from every store. The archive holds no token or key.
+///
+/// A card that was imported comes back as it came, with each edit to its records. What a card cannot
+/// hold is listed.
 #[derive(Debug, Args)]
 #[command(after_help = "\
 Examples:
   uaix export -p mara -o mara.uaix
   uaix export -p mara -o to-share.uaix --clearance public
-  uaix export -p mara -o backup.uaix --full")]
+  uaix export -p mara -o backup.uaix --full
+  uaix export -p odile -o odile.png --format v2-png")]
 pub(crate) struct Export {
-    /// The archive to write, or to replace
+    /// The file to write, or to replace
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+
+    /// What to write [default: png or json if FILE ends so, and otherwise uaix]
+    #[arg(long, value_name = "F", ignore_case = true)]
+    format: Option<Format>,
 
     /// Add the history, open conflicts, checkpoints and memory
     #[arg(long)]
@@ -32,9 +42,58 @@ pub(crate) struct Export {
     clearance: Clearance,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Format {
+    /// An archive
+    Uaix,
+    /// The card or lorebook that the package came from, or else a V3 card, as JSON
+    Json,
+    /// The card that the package came from, or else a V3 card, in its picture
+    Png,
+    /// A V2 card as JSON
+    V2Json,
+    /// A V2 card in its picture
+    V2Png,
+    /// A V3 card as JSON
+    V3Json,
+    /// A V3 card in its picture, with a V2 copy for older programs
+    V3Png,
+}
+
+impl Format {
+    fn for_file(file: &Path) -> Self {
+        let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("json") => Self::Json,
+            Some("png") => Self::Png,
+            _ => Self::Uaix,
+        }
+    }
+
+    /// `None` for an archive.
+    fn card(self) -> Option<ExportOptions> {
+        let json = ExportOptions::new();
+        Some(match self {
+            Self::Uaix => return None,
+            Self::Json => json,
+            Self::Png => json.png(),
+            Self::V2Json => json.version(Version::V2),
+            Self::V2Png => json.version(Version::V2).png(),
+            Self::V3Json => json.version(Version::V3),
+            Self::V3Png => json.version(Version::V3).png(),
+        })
+    }
+}
+
 impl Export {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         context.spare_store(&self.output)?;
+        let format = self
+            .format
+            .unwrap_or_else(|| Format::for_file(&self.output));
+        if let Some(options) = format.card() {
+            return self.write_card(options, context);
+        }
         let stored = self.clearance.of(&context.package()?);
         let package = if self.full {
             stored.export_full(&self.output)?;
@@ -49,5 +108,29 @@ impl Export {
             package
         };
         report_written(context.console, &package, &self.output)
+    }
+
+    fn write_card(&self, options: ExportOptions, context: &Context) -> Result<()> {
+        if self.full {
+            return Err(Failure::usage(
+                "a card holds no history; leave out --full, or write a .uaix",
+            ));
+        }
+        // The picture is an attachment, which only the whole package has.
+        let package = context.package()?.export()?;
+        let card = CardFile::of(&package, &options.clearance(self.clearance.level))?;
+        card.bytes.save(&self.output)?;
+        context.console.notes(&card.omitted);
+        let path = self.output.to_string_lossy();
+        let document = json!({
+            "path": path,
+            "kind": card.kind,
+            "redacted": card.is_redacted,
+            "omitted": card.omitted,
+        });
+        context.console.report(&document, |out| {
+            let redacted = if card.is_redacted { ", redacted" } else { "" };
+            out.line(format_args!("Wrote {path} (a {}{redacted}).", card.kind));
+        })
     }
 }

@@ -50,6 +50,7 @@ fn subject(stem: &str) -> &'static str {
         "preservation-rules" => "what must stay the same on every platform",
         "fidelity-tests" => "prompts, and what a faithful answer to each must have",
         "provenance" => "who wrote this, and from which sources",
+        "lorebook" => r#"the entries, as {"character_book": {"entries": […]}}"#,
         "world-context" => "the setting in which this work happens",
         "totem" => "the aims to hold on to",
         "taboo" => "what must never be done",

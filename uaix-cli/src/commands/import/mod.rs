@@ -1,34 +1,46 @@
 //! `uaix import`.
 
+mod folder;
+mod target;
+
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::Serialize;
 use serde_json::json;
-use uaix_core::store::{MemoryStore, StoreErrorKind};
 use uaix_core::{
-    Binding, ConflictBundle, Engine, Error, ImportAction, ImportOptions, ImportReceipt, Package,
+    Binding, ConflictBundle, Error, ImportAction, ImportOptions, ImportReceipt, Package, Project,
 };
+use uaix_interop::cards::{Derivation, SourceKind};
 
+use self::folder::Cards;
+use self::target::Target;
 use super::seal::warn_of_missing;
+use crate::card::{Card, Mapped};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::options::{Declare, Repeatable, Trust};
-use crate::store_url::Opening;
 use crate::text::{self, Text, count};
 
-/// Bring a folder or archive into the store
+/// Bring a folder, an archive or a character card into the store
 ///
 /// If the name is free, it creates the package, and the store if there is none. Otherwise it
 /// reconciles: what changed on one side is kept. If a record changed on both, no head moves, a
 /// .uaix-conflict bundle is written, and the exit status is 3.
+///
+/// In a folder of cards each file becomes a package, named by its path in the folder. One that fails
+/// does not stop the rest.
 #[derive(Debug, Args)]
 #[command(after_help = "\
 Examples:
   uaix import mara -p mara
   uaix import mara.uaix -p mara --dry-run
+  uaix import card.png -p odile
+  uaix import my-cards
+  uaix import villagers --mapping villager.json
   uaix import mara.uaix -p twin --new --store file:personas")]
 pub(crate) struct Import {
-    /// A folder, a .uaix or a ZIP
+    /// A folder, a .uaix or a ZIP; a card or lorebook as PNG, JSON or CHARX; or a folder of those
     path: PathBuf,
 
     /// If this creates the package, give it new ids in place of the source's
@@ -48,6 +60,9 @@ pub(crate) struct Import {
     max_history_bytes: u64,
 
     #[command(flatten)]
+    mapped: Mapped,
+
+    #[command(flatten)]
     declare: Declare,
 
     #[command(flatten)]
@@ -57,53 +72,89 @@ pub(crate) struct Import {
     repeatable: Repeatable,
 }
 
+/// A receipt, and for a card, where its fields went.
+#[derive(Serialize)]
+struct Imported {
+    #[serde(flatten)]
+    receipt: ImportReceipt,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Derivation>,
+}
+
 impl Import {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
-        let (name, url, keys) = (context.name()?, context.url()?, context.keys()?);
-        let project = context.project_id()?;
+        let reader = self.mapped.reader()?;
+        if let Some(cards) = Cards::in_folder(&self.path, &reader)? {
+            return cards.import(&self, &reader, context);
+        }
+        let name = context.name()?;
         self.bundle
             .iter()
             .try_for_each(|bundle| context.spare_store(bundle))?;
-        let source = self.source()?;
-        let import = |engine: Engine, dry_run| {
-            let mut project = engine.project(&project)?;
-            if let Some(key) = &self.repeatable.key {
-                project = project.with_key(key)?;
-            }
-            project.import_with(name, &source, &self.options(dry_run))
-        };
-        let outcome = match url.open(Opening::Existing, &keys) {
-            // A rehearsal in memory keeps a refused or dry import from leaving a store behind.
-            Err(Error::Store(error)) if error.kind() == StoreErrorKind::NoStore => {
-                match import(Engine::new(MemoryStore::new()), true)? {
-                    receipt if self.dry_run => Ok(receipt),
-                    _ => import(url.open(Opening::Creating, &keys)?, false),
+        let mut target = Target::open(context)?;
+        let imported = match reader.card(&self.path)? {
+            Some(card) => self.import_card(&mut target, name, card)?,
+            None => {
+                let options = self.declare.options()?;
+                let options = options.max_history_bytes(self.max_history_bytes);
+                let source = Package::adopt_with(&self.path, &options)?;
+                let receipt = self.import(&mut target, name, &source)?;
+                Imported {
+                    receipt,
+                    source: None,
                 }
             }
-            engine => import(engine?, self.dry_run),
         };
-        let receipt = outcome.map_err(|error| match &error {
-            Error::Diverged(bundle) => self.save_bundle(context, bundle, Failure::from(&error)),
-            _ => error.into(),
-        })?;
-        context.console.notes(&receipt.notes);
-        warn_of_missing(context.console, &receipt.missing);
-        context
-            .console
-            .report(&receipt, |out| describe(&receipt, out))
+        context.console.notes(&imported.receipt.notes);
+        warn_of_missing(context.console, &imported.receipt.missing);
+        context.console.report(&imported, |out| {
+            imported
+                .source
+                .iter()
+                .for_each(|source| describe_source(source, out));
+            describe(&imported.receipt, out);
+        })
     }
 
-    fn source(&self) -> Result<Package> {
-        let options = self
-            .declare
-            .options()?
-            .max_history_bytes(self.max_history_bytes);
-        let trusted = self.trust.keys()?;
-        let source = Package::adopt_with(&self.path, &options)?;
-        if let Some(trusted) = trusted {
+    fn import_card(
+        &self,
+        target: &mut Target<'_>,
+        name: &Binding,
+        mut card: Card,
+    ) -> Result<Imported> {
+        if let Some(previous) = target.derivation(name)? {
+            card.source = card.source.following(&previous);
+        }
+        let package = card.package(&self.declare.options()?.binding(name.clone()))?;
+        let mut receipt = self.import(target, name, &package)?;
+        receipt.notes.extend_from_slice(card.source.notes());
+        let source = Some(card.source.derivation().clone());
+        Ok(Imported { receipt, source })
+    }
+
+    fn import(
+        &self,
+        target: &mut Target<'_>,
+        name: &Binding,
+        source: &Package,
+    ) -> Result<ImportReceipt> {
+        if let Some(trusted) = self.trust.keys()? {
             source.require_signer(&trusted)?;
         }
-        Ok(source)
+        let import = |project: &Project, dry_run| match &self.repeatable.key {
+            Some(key) => project
+                .with_key(key)?
+                .import_with(name, source, &self.options(dry_run)),
+            None => project.import_with(name, source, &self.options(dry_run)),
+        };
+        target
+            .run(self.dry_run, import)
+            .map_err(|error| match &error {
+                Error::Diverged(bundle) => {
+                    self.save_bundle(target.context, bundle, Failure::from(&error))
+                }
+                _ => error.into(),
+            })
     }
 
     fn options(&self, dry_run: bool) -> ImportOptions {
@@ -156,6 +207,20 @@ fn bundle_name(binding: &Binding) -> PathBuf {
         name.insert(0, '_');
     }
     format!("{name}.uaix-conflict").into()
+}
+
+fn describe_source(source: &Derivation, out: &mut Text) {
+    let fields = count(source.fields.len(), "field");
+    out.line(format_args!(
+        "Read a {}, and put {fields} into records.",
+        source.kind
+    ));
+    if source.kind == SourceKind::Persona && !source.unmapped.is_empty() {
+        out.line(format_args!(
+            "Kept, and not mapped: {}",
+            text::list(&source.unmapped)
+        ));
+    }
 }
 
 fn describe(receipt: &ImportReceipt, out: &mut Text) {

@@ -1,0 +1,127 @@
+//! CHARX: a ZIP of `card.json` and the card's assets.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{Cursor, Read, Seek};
+
+use uaix_core::{Json, LogicalPath, Note, NoteKind, Problem, ProblemKind, limits};
+use zip::ZipArchive;
+
+use super::derivation::FOLDER;
+use super::{check_size, png, read_bounded, refuse};
+
+const CARD: &str = "card.json";
+
+pub(super) struct Charx {
+    /// The bytes of `card.json`.
+    pub(super) card: Vec<u8>,
+    pub(super) assets: Vec<Asset>,
+}
+
+pub(super) struct Asset {
+    /// Its path below the folder of `card.json`.
+    name: String,
+    /// The attachment that keeps it.
+    pub(super) path: LogicalPath,
+    pub(super) bytes: Vec<u8>,
+}
+
+/// Whether `file` is a ZIP that has a card, and is no package.
+pub(super) fn is_one(file: impl Read + Seek) -> bool {
+    ZipArchive::new(file).is_ok_and(|zip| {
+        let names = names(&zip);
+        let is_package = names
+            .iter()
+            .any(|name| name.split('/').any(|part| part == ".uai"));
+        !is_package && root(&names).is_some()
+    })
+}
+
+fn names(zip: &ZipArchive<impl Read + Seek>) -> Vec<String> {
+    let names = zip.file_names();
+    names
+        .map(|name| name.unwrap_or_default().replace('\\', "/"))
+        .collect()
+}
+
+/// The folder of the card, which is the top unless someone zipped a folder.
+fn root(names: &[String]) -> Option<&str> {
+    let folders = names.iter().filter_map(|name| name.strip_suffix(CARD));
+    let near_top = |folder: &&str| folder.is_empty() || folder.find('/') == Some(folder.len() - 1);
+    folders.filter(near_top).min_by_key(|folder| folder.len())
+}
+
+fn damaged(cause: impl Display) -> Problem {
+    let cause = format!("the CHARX cannot be read: {cause}");
+    Problem::new(ProblemKind::Archive, cause, "get a whole, unencrypted copy")
+}
+
+impl Charx {
+    pub(super) fn parse(bytes: &[u8], notes: &mut Vec<Note>) -> Result<Self, Problem> {
+        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+        let names = names(&zip);
+        let no_card = || refuse("the ZIP has no card.json", "give a CHARX file");
+        let root = root(&names).ok_or_else(no_card)?;
+        let mut charx = Self {
+            card: Vec::new(),
+            assets: Vec::new(),
+        };
+        let (mut total, mut taken) = (0, HashSet::new());
+        for (index, name) in names.iter().enumerate().filter(|(_, n)| !n.ends_with('/')) {
+            let file = zip.by_index(index).map_err(damaged)?;
+            let bytes = read_bounded(file).map_err(damaged)?;
+            check_size(&format!("{name:?}"), bytes.len())?;
+            total += bytes.len() as u64;
+            if total > limits::PACKAGE_BYTES || charx.assets.len() > limits::FILES {
+                let (files, mib) = (limits::FILES, limits::PACKAGE_BYTES >> 20);
+                let cause = format!("the CHARX is over the limit of {files} files or {mib} MiB");
+                return Err(Problem::new(
+                    ProblemKind::Limit,
+                    cause,
+                    "remove some assets",
+                ));
+            }
+            let name = name.strip_prefix(root).unwrap_or(name).to_owned();
+            if name == CARD {
+                charx.card = bytes;
+                continue;
+            }
+            let own = LogicalPath::new(format!("{FOLDER}/files/{name}")).ok();
+            let own = own.filter(|p| !p.is_record() && taken.insert(p.as_str().to_lowercase()));
+            let path = match own {
+                Some(path) => path,
+                None => {
+                    let path = LogicalPath::new(format!("{FOLDER}/renamed/{index}"))?;
+                    let message =
+                        format!("a package cannot have this name, so it is kept as {path}");
+                    notes.push(Note::about(&name, NoteKind::Renamed, message));
+                    path
+                }
+            };
+            charx.assets.push(Asset { name, path, bytes });
+        }
+        Ok(charx)
+    }
+
+    /// The main icon of `card`, or else another of its icons, if that is a PNG in this archive.
+    pub(super) fn picture(&self, card: &Json) -> Option<LogicalPath> {
+        let says = |asset: &Json, key, value| asset.get(key).and_then(Json::as_str) == Some(value);
+        let listed = card.pointer("/data/assets")?.as_array()?.iter();
+        let mut icons: Vec<_> = listed.filter(|asset| says(asset, "type", "icon")).collect();
+        icons.sort_by_key(|icon| !says(icon, "name", "main"));
+        icons.into_iter().find_map(|icon| {
+            let name = embedded(icon)?;
+            let asset = self.assets.iter().find(|asset| asset.name == name)?;
+            png::Png::parse(&asset.bytes)
+                .is_ok()
+                .then(|| asset.path.clone())
+        })
+    }
+}
+
+/// The path in the archive that an item of a card's `assets` refers to.
+fn embedded(asset: &Json) -> Option<&str> {
+    let (scheme, path) = asset.get("uri")?.as_str()?.split_once("://")?;
+    // The specification spells it with one d.
+    ["embeded", "embedded"].contains(&scheme).then_some(path)
+}

@@ -1,0 +1,363 @@
+//! A package as a card: its source, with each field as the records now have it.
+
+use std::fmt;
+
+use serde::Serialize;
+use uaix_core::{
+    BootOptions, Content, Json, LogicalPath, Package, Problem, Profile, PromptOptions, Record,
+    RecordState, Result, Sensitivity,
+};
+
+use super::derivation::{DOCUMENT, FOLDER};
+use super::document::Document;
+use super::field::{BOOK, DESCRIPTION, FIELDS, NAME};
+use super::png::{self, Png};
+use super::{Derivation, SourceKind, Version, loose, lore, version};
+
+/// Options for [`CardFile::of`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use]
+pub struct ExportOptions {
+    version: Option<Version>,
+    is_png: bool,
+    clearance: Sensitivity,
+}
+
+impl ExportOptions {
+    /// JSON, at full clearance, of the kind that the package came from, or else a V3 card.
+    pub fn new() -> Self {
+        Self {
+            version: None,
+            is_png: false,
+            clearance: Sensitivity::FULL,
+        }
+    }
+
+    /// Writes a card of this version, whatever the package came from.
+    pub fn version(mut self, version: Version) -> Self {
+        self.version = Some(version);
+        self
+    }
+
+    /// Writes the card into its picture. A V3 card gets a V2 copy beside it, for older programs.
+    pub fn png(mut self) -> Self {
+        self.is_png = true;
+        self
+    }
+
+    /// Leaves out what is above `clearance`, and all of a picture but its pixels.
+    ///
+    /// If anything is hidden, the source's unknown fields are left out too, since editors keep
+    /// copies of a card's text in them.
+    pub fn clearance(mut self, clearance: Sensitivity) -> Self {
+        self.clearance = clearance;
+        self
+    }
+}
+
+impl Default for ExportOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A package, written as a card or lorebook.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CardFile {
+    /// The file.
+    pub bytes: Content,
+    /// What it is.
+    pub kind: SourceKind,
+    /// Whether the clearance hid anything.
+    pub is_redacted: bool,
+    /// What the package has and the file lacks. Nothing that is hidden is named.
+    pub omitted: Vec<Omission>,
+}
+
+/// Something that a card was written without.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Omission {
+    /// A file, a field, or a kind of thing.
+    pub what: String,
+    /// Why it was left out.
+    pub why: String,
+}
+
+impl Omission {
+    pub(super) fn new(what: impl fmt::Display, why: impl Into<String>) -> Self {
+        Self {
+            what: what.to_string(),
+            why: why.into(),
+        }
+    }
+}
+
+impl fmt::Display for Omission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "left out {}: {}", self.what, self.why)
+    }
+}
+
+const NO_PLACE: &str = "a card has no place for it";
+
+impl CardFile {
+    /// Writes `package`. An import that nobody has edited gives its source's JSON again.
+    ///
+    /// A package that is no card's has its prompt as the description. Pass the whole package and a
+    /// [clearance](ExportOptions::clearance): one that is already redacted has no picture.
+    pub fn of(package: &Package, options: &ExportOptions) -> Result<Self> {
+        let mut export = Export::new(package, options)?;
+        let document = export.document()?;
+        let bytes = match options.is_png {
+            true => export.png(&document)?,
+            false => loose::pretty(&document.json),
+        };
+        export.list_omissions(&document);
+        Ok(Self {
+            bytes: bytes.into(),
+            kind: document.kind,
+            is_redacted: export.is_redacted,
+            omitted: export.omitted,
+        })
+    }
+}
+
+struct Export<'a> {
+    package: &'a Package,
+    options: &'a ExportOptions,
+    derivation: Option<Derivation>,
+    /// What the clearance shows.
+    files: Vec<Record>,
+    is_redacted: bool,
+    /// The records that went into the description, for a package that is no card's.
+    described: Vec<LogicalPath>,
+    omitted: Vec<Omission>,
+}
+
+impl<'a> Export<'a> {
+    fn new(package: &'a Package, options: &'a ExportOptions) -> Result<Self> {
+        let is_there = |file: &Record| file.record_state() != RecordState::Tombstoned;
+        let files: Vec<_> = package
+            .files_at(options.clearance)
+            .filter(is_there)
+            .collect();
+        let is_hidden = |file: Record| file.sensitivity_level() > options.clearance;
+        let derivation = package.get(Derivation::PATH);
+        Ok(Self {
+            package,
+            options,
+            derivation: derivation
+                .map(|file| Derivation::from_json(file.bytes()))
+                .transpose()?,
+            is_redacted: package.is_redacted()
+                || package.files().any(is_hidden)
+                || files.iter().any(|file| file.is_redacted()),
+            files,
+            described: Vec::new(),
+            omitted: Vec::new(),
+        })
+    }
+
+    fn omit(&mut self, what: impl fmt::Display, why: &str) {
+        self.omitted.push(Omission::new(what, why));
+    }
+
+    /// The card or lorebook that the package came from.
+    fn source(&self) -> Result<Option<Document>, Problem> {
+        let is_card = self
+            .derivation
+            .as_ref()
+            .is_some_and(|d| d.kind != SourceKind::Persona);
+        let file = self.package.get(DOCUMENT).filter(|_| is_card);
+        let parsed = file.map(|file| Document::parse(file.bytes()));
+        parsed
+            .transpose()
+            .map_err(|problem| problem.in_file(DOCUMENT))
+    }
+
+    fn has_profile(&self, profile: &Profile) -> bool {
+        self.package
+            .declaration()
+            .profiles()
+            .any(|own| own == profile)
+    }
+
+    fn document(&mut self) -> Result<Document> {
+        let source = self.source()?;
+        let (is_card, is_book) = (
+            self.has_profile(&Profile::character_card()),
+            self.has_profile(&Profile::lorebook()),
+        );
+        let usual = if is_book && !is_card {
+            SourceKind::Lorebook
+        } else {
+            SourceKind::CardV3
+        };
+        let own = source.as_ref().map_or(usual, |source| source.kind);
+        let kind = match self.options.version {
+            Some(version) => version.kind(),
+            None if self.options.is_png && own.is_lorebook() => SourceKind::CardV3,
+            None => own,
+        };
+        let is_foreign = source.is_none() && !is_card && !is_book;
+        let base = source.and_then(|source| self.usable(source, kind));
+        let is_as_it_came = base.as_ref().is_some_and(|base| base.kind == kind);
+        let mut document = base.unwrap_or_else(|| Document::blank(kind));
+        for field in &FIELDS {
+            let value = field.value(&self.files);
+            if value != document.value(field) {
+                document.set(field, value);
+            }
+        }
+        if is_foreign {
+            self.describe(&mut document)?;
+        }
+        match kind.version() {
+            Some(_) if is_as_it_came => {}
+            // A V1 card may have come with later fields at its top level, and keeps them.
+            Some(Version::V1) if own == kind => fill_in_v1(&mut document),
+            Some(version) => version::conform(&mut document, version, &mut self.omitted),
+            None if is_as_it_came && document.value(&BOOK).is_some() => {}
+            None => {
+                let mut book = document.value(&BOOK).unwrap_or(loose::OBJECT);
+                lore::drop_hidden(&mut book);
+                document.set(&BOOK, Some(book));
+            }
+        }
+        Ok(document)
+    }
+
+    /// `source`, if a file of `kind` may be built on it.
+    fn usable(&mut self, source: Document, kind: SourceKind) -> Option<Document> {
+        let unknown = source.unknown();
+        if self.is_redacted {
+            if !unknown.is_empty() {
+                self.omit(
+                    "the source's unknown fields and extensions",
+                    "they may repeat what is hidden",
+                );
+            }
+            return None;
+        }
+        if source.kind.is_lorebook() != kind.is_lorebook() {
+            unknown.iter().for_each(|at| self.omit(at, NO_PLACE));
+            return None;
+        }
+        Some(source)
+    }
+
+    /// Puts the prompt of a persona that is no card into the one field that takes any text.
+    fn describe(&mut self, card: &mut Document) -> Result<()> {
+        let packet = self
+            .package
+            .boot_with(&BootOptions::new().clearance(self.options.clearance))?;
+        let options = PromptOptions::new().neutral_rules(false);
+        card.set(
+            &DESCRIPTION,
+            Some(Json::String(packet.prompt_with(&options)?.text)),
+        );
+        self.described = packet
+            .prompted()
+            .map(|r| r.logical_path().clone())
+            .collect();
+        for field in FIELDS
+            .iter()
+            .filter(|f| ![NAME.key, DESCRIPTION.key].contains(&f.key))
+        {
+            if field.since == Version::V1 && self.described.iter().any(|p| field.home.is_at(p)) {
+                card.set(field, None);
+            }
+        }
+        if card.value(&NAME).is_none() {
+            card.set(&NAME, Some(loose::string(self.package.binding().as_str())));
+        }
+        Ok(())
+    }
+
+    fn picture(&self) -> Option<Record> {
+        let picture = self
+            .package
+            .get(self.derivation.as_ref()?.picture.as_ref()?);
+        picture.filter(|picture| picture.sensitivity_level() <= self.options.clearance)
+    }
+
+    fn png(&mut self, card: &Document) -> Result<Vec<u8>, Problem> {
+        let picture = self.picture();
+        let mut png = match &picture {
+            Some(file) => Png::parse(file.bytes()).map_err(|p| p.in_file(file.logical_path()))?,
+            None => {
+                self.omit(
+                    "a picture",
+                    "there is no PNG to use, so it is one grey pixel",
+                );
+                Png::blank()
+            }
+        };
+        if self.options.clearance < Sensitivity::FULL {
+            png.strip();
+        }
+        let json = |card: &Document| serde_json::to_vec(&card.json).expect("every key is a string");
+        if card.kind != SourceKind::CardV3 {
+            return Ok(png.with_cards(&[(png::OLDER, json(card))]));
+        }
+        let mut older = card.clone();
+        version::conform(&mut older, Version::V2, &mut Vec::new());
+        Ok(png.with_cards(&[(png::OLDER, json(&older)), (png::NEWER, json(card))]))
+    }
+
+    fn list_omissions(&mut self, document: &Document) {
+        let picture = self.picture().map(|file| file.logical_path().clone());
+        for file in std::mem::take(&mut self.files) {
+            let path = file.logical_path();
+            let is_source = path
+                .as_str()
+                .strip_prefix(FOLDER)
+                .is_some_and(|rest| rest.rfind('/') == Some(0));
+            if Some(path) == picture.as_ref() {
+                if !self.options.is_png {
+                    self.omit("the picture", "JSON cannot hold it");
+                }
+            } else if path.is_record() && !self.described.contains(path) {
+                self.list_unwritten(&file, document);
+            } else if !path.is_record() && !is_source {
+                self.omit(path, NO_PLACE);
+            }
+        }
+    }
+
+    /// Lists what `record` has that no field of `document` takes.
+    fn list_unwritten(&mut self, record: &Record, document: &Document) {
+        let path = record.logical_path();
+        let fits = |key| !document.kind.is_lorebook() || key == BOOK.key;
+        let fields: Vec<_> = FIELDS
+            .iter()
+            .filter(|f| f.home.is_at(path) && fits(f.key))
+            .collect();
+        let json = record.json();
+        let records = std::slice::from_ref(record);
+        if fields.is_empty()
+            || (json.is_none() && fields.iter().all(|f| f.written(records).is_none()))
+        {
+            return self.omit(path, NO_PLACE);
+        }
+        for (key, value) in json.as_ref().and_then(Json::as_object).unwrap_or_default() {
+            let what = format!("{} of {path}", loose::pointer("", key));
+            match fields.iter().find(|field| field.member == key) {
+                Some(field) if field.is_misshapen(value) => {
+                    self.omit(what, &format!("it is not {}", field.shape))
+                }
+                None if !loose::is_blank(value) => self.omit(what, NO_PLACE),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn fill_in_v1(card: &mut Document) {
+    for field in FIELDS.iter().filter(|field| field.since == Version::V1) {
+        card.set(field, card.value(field));
+    }
+}

@@ -1,0 +1,147 @@
+//! JSON as card editors write it, where one type often stands for another, and edits to it.
+
+use uaix_core::{Dimension, Json, Problem, normalize};
+
+/// Parses a file in any encoding that a record may be saved in.
+pub(super) fn parse(bytes: &[u8]) -> Result<Json, Problem> {
+    let converted = normalize(&Dimension::Identity.path(), bytes.to_vec());
+    let (bytes, _) = converted.map_err(|mut problem| {
+        problem.file = None;
+        problem
+    })?;
+    Json::parse(&String::from_utf8_lossy(&bytes))
+}
+
+pub(super) fn pretty(value: &impl serde::Serialize) -> Vec<u8> {
+    let text = serde_json::to_string_pretty(value).expect("every key is a string");
+    (text + "\n").into_bytes()
+}
+
+/// A string, or the spelling of a number or boolean.
+pub(super) fn text(value: &Json) -> Option<String> {
+    match value {
+        Json::String(text) => Some(text.clone()),
+        Json::Number(_) | Json::Bool(_) => Some(value.to_canonical()),
+        _ => None,
+    }
+}
+
+/// A list of [`text`]s without its nulls, or a single one.
+pub(super) fn texts(value: &Json) -> Option<Vec<String>> {
+    match value {
+        Json::Array(items) => items.iter().filter(|i| !i.is_null()).map(text).collect(),
+        _ => Some(vec![text(value)?]),
+    }
+}
+
+/// Like [`texts`], but a single string is a list with commas.
+pub(super) fn words(value: &Json) -> Option<Vec<String>> {
+    value.as_str().map(split).or_else(|| texts(value))
+}
+
+pub(super) fn split(list: &str) -> Vec<String> {
+    let words = list.split(',').map(str::trim);
+    words.filter(|w| !w.is_empty()).map(String::from).collect()
+}
+
+pub(super) fn number(value: &Json) -> Option<f64> {
+    let spelled = || value.as_str()?.trim().parse().ok();
+    value.as_f64().or_else(spelled).filter(|n| n.is_finite())
+}
+
+pub(super) fn flag(value: &Json) -> Option<bool> {
+    match text(value)?.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" | "" => Some(false),
+        _ => number(value).map(|number| number != 0.0),
+    }
+}
+
+/// Whether `value` says nothing.
+pub(super) fn is_blank(value: &Json) -> bool {
+    match value {
+        Json::Null => true,
+        Json::String(text) => text.is_empty(),
+        Json::Array(items) => items.is_empty(),
+        Json::Object(members) => members.is_empty(),
+        Json::Bool(_) | Json::Number(_) => false,
+    }
+}
+
+pub(super) fn string(text: &str) -> Json {
+    Json::String(text.to_owned())
+}
+
+pub(super) fn strings(texts: Vec<String>) -> Json {
+    Json::Array(texts.into_iter().map(Json::String).collect())
+}
+
+pub(super) const OBJECT: Json = Json::Object(Vec::new());
+pub(super) const LIST: Json = Json::Array(Vec::new());
+
+/// The member `key`, unless it is null.
+pub(super) fn member<'j>(object: &'j Json, key: &str) -> Option<&'j Json> {
+    object.get(key).filter(|value| !value.is_null())
+}
+
+/// The member `key` to write to, which is null if it is new. What is no object becomes one.
+pub(super) fn slot<'j>(object: &'j mut Json, key: &str) -> &'j mut Json {
+    if object.as_object().is_none() {
+        *object = OBJECT;
+    }
+    let Json::Object(members) = object else {
+        unreachable!("it was just made an object")
+    };
+    let found = members.iter().position(|(name, _)| name == key);
+    let index = found.unwrap_or_else(|| {
+        members.push((key.to_owned(), Json::Null));
+        members.len() - 1
+    });
+    &mut members[index].1
+}
+
+/// Sets the member `key`, unless it has a value.
+pub(super) fn default(object: &mut Json, key: &str, value: Json) {
+    let slot = slot(object, key);
+    if slot.is_null() {
+        *slot = value;
+    }
+}
+
+pub(super) fn remove(object: &mut Json, key: &str) -> Option<Json> {
+    let Json::Object(members) = object else {
+        return None;
+    };
+    let index = members.iter().position(|(name, _)| name == key)?;
+    Some(members.remove(index).1)
+}
+
+/// The items of a list or the members of an object, each with its JSON Pointer below `parent`.
+pub(super) fn children<'j>(parent: &str, value: &'j Json) -> Vec<(String, &'j Json)> {
+    let items = value.as_array().unwrap_or_default().iter().enumerate();
+    let items = items.map(|(index, item)| (format!("{parent}/{index}"), item));
+    let members = value.as_object().unwrap_or_default().iter();
+    items
+        .chain(members.map(|(key, member)| (pointer(parent, key), member)))
+        .collect()
+}
+
+pub(super) fn pointer(parent: &str, key: &str) -> String {
+    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The largest parts of `document` that have none of the `taken` pointers at or below them.
+pub(super) fn outside(document: &Json, taken: &[&str]) -> Vec<String> {
+    let (mut left, mut pending) = (Vec::new(), vec![(String::new(), document)]);
+    while let Some((at, value)) = pending.pop() {
+        let is_below = |taken: &&str| taken.strip_prefix(&at).is_some_and(|r| r.starts_with('/'));
+        if taken.contains(&at.as_str()) {
+            continue;
+        } else if at.is_empty() || taken.iter().any(is_below) {
+            pending.extend(children(&at, value).into_iter().rev());
+        } else {
+            left.push(at);
+        }
+    }
+    left
+}

@@ -1,0 +1,258 @@
+//! One entry of a lorebook, with its settings worked out.
+
+use uaix_core::{Json, LorePosition, Macros};
+
+use super::decorator::{self, Decorators};
+use super::form::{self, Settings};
+use super::key::{self, Allowance, Key, Matching, Patterns};
+use crate::cards::loose;
+
+/// How many of a condition's keys the text must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Logic {
+    Any,
+    NotAll,
+    None,
+    All,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Condition {
+    pub(super) logic: Logic,
+    pub(super) keys: Vec<Key>,
+}
+
+/// What makes an entry fire, if its conditions hold.
+#[derive(Clone, Debug)]
+pub(super) enum Trigger {
+    Constant,
+    /// `@@activate`, which no condition holds back.
+    Forced,
+    Keys(Vec<Key>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub(super) index: usize,
+    pub(super) name: Option<String>,
+    pub(super) text: String,
+    /// The text with its hidden keys, or nothing if it may not call up other entries.
+    pub(super) text_to_scan: Option<String>,
+    pub(super) trigger: Trigger,
+    pub(super) conditions: Vec<Condition>,
+    pub(super) scan_depth: Option<usize>,
+    pub(super) excludes_recursion: bool,
+    pub(super) needs_recursion: bool,
+    pub(super) position: LorePosition,
+    pub(super) order: f64,
+    pub(super) priority: f64,
+    pub(super) ignores_budget: bool,
+}
+
+impl Entry {
+    /// `None` for an entry that can never fire.
+    pub(super) fn new(
+        index: usize,
+        settings: &mut Settings<'_>,
+        macros: &Macros,
+        allowance: &mut Allowance,
+    ) -> Option<Self> {
+        if settings.json.as_object().is_none() && !settings.json.is_null() {
+            settings.report("entries that are not objects");
+        }
+        if !is_enabled(settings) {
+            return None;
+        }
+        let content = settings.read(form::CONTENT, loose::texts)?.join("\n");
+        let (lines, content) = decorator::split(&content);
+        let decorators = Decorators::read(&lines, |name| settings.report(name));
+        if decorators.dont_activate && !decorators.activate {
+            return None;
+        }
+        for names in form::NEVER_APPLIED {
+            if settings.get(names).is_some_and(is_set) {
+                settings.report(names[0]);
+            }
+        }
+        let matching = matching(settings);
+        let mut keys = Keys {
+            settings,
+            macros,
+            allowance,
+            matching,
+        };
+        let (trigger, conditions) = keys.rules(&decorators)?;
+        let order = settings
+            .read(form::ORDER, loose::number)
+            .unwrap_or_default();
+        let names = ["name", "comment", "displayName"].iter();
+        let mut names = names.filter_map(|name| loose::text(settings.json.get(name)?));
+        let calls_others = settings.flag(form::PREVENT_RECURSION) != Some(true);
+        Some(Self {
+            index,
+            name: names.find(|name| !name.is_empty()),
+            text: macros.fill(&content),
+            text_to_scan: calls_others.then(|| macros.fill_for_scan(&content)),
+            trigger,
+            conditions,
+            scan_depth: decorators.scan_depth.or(settings.count(form::SCAN_DEPTH)),
+            excludes_recursion: settings.flag(form::EXCLUDE_RECURSION) == Some(true),
+            needs_recursion: settings.flag(form::ONLY_RECURSION) == Some(true),
+            position: decorators.position.unwrap_or_else(|| position(settings)),
+            order,
+            priority: settings.read(&["priority"], loose::number).unwrap_or(order),
+            ignores_budget: settings.flag(form::IGNORE_BUDGET) == Some(true),
+        })
+    }
+}
+
+fn is_enabled(settings: &mut Settings<'_>) -> bool {
+    if settings.flag(&["enabled"]) == Some(false) || settings.flag(&["disable"]) == Some(true) {
+        return false;
+    }
+    let is_left_to_chance = settings.flag(form::USE_PROBABILITY) != Some(false);
+    match settings
+        .read(form::PROBABILITY, loose::number)
+        .filter(|_| is_left_to_chance)
+    {
+        Some(..=0.0) => return false,
+        Some(..100.0) => settings.report("probability (the entry fires each time)"),
+        _ => {}
+    }
+    true
+}
+
+/// Whether a setting is other than off, zero or empty.
+fn is_set(value: &Json) -> bool {
+    match value {
+        Json::Object(members) => members.iter().any(|(_, member)| is_set(member)),
+        _ => !loose::is_blank(value) && loose::flag(value) != Some(false),
+    }
+}
+
+fn matching(settings: &mut Settings<'_>) -> Matching {
+    Matching {
+        patterns: match settings
+            .flag(form::USE_REGEX)
+            .filter(|_| !settings.is_from_tavern())
+        {
+            Some(true) => Patterns::All,
+            Some(false) => Patterns::None,
+            None => Patterns::BetweenSlashes,
+        },
+        is_case_sensitive: settings.flag(form::CASE_SENSITIVE) == Some(true),
+        whole_words: settings.flag(form::WHOLE_WORDS) == Some(true),
+    }
+}
+
+/// SillyTavern's number, among the extensions, says more than the card's two names can.
+fn position(settings: &mut Settings<'_>) -> LorePosition {
+    let exact = settings
+        .json
+        .pointer("/extensions/position")
+        .filter(|p| !p.is_null());
+    let written = exact.or(settings.get(form::POSITION)).and_then(loose::text);
+    match written
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase()
+        .as_str()
+    {
+        "0" | "before_char" => return LorePosition::BeforeCharacter,
+        "" | "1" | "after_char" => {}
+        _ => settings.report("position, depth and role (the entry stands after the character)"),
+    }
+    LorePosition::AfterCharacter
+}
+
+/// Reads the keys of one entry.
+struct Keys<'a, 'j> {
+    settings: &'a mut Settings<'j>,
+    macros: &'a Macros,
+    allowance: &'a mut Allowance,
+    matching: Matching,
+}
+
+impl Keys<'_, '_> {
+    fn rules(&mut self, decorators: &Decorators) -> Option<(Trigger, Vec<Condition>)> {
+        if decorators.activate {
+            return Some((Trigger::Forced, Vec::new()));
+        }
+        let primary = self
+            .settings
+            .read(form::KEYS, key::list)
+            .unwrap_or_default();
+        let has_keys = primary.iter().any(|key| !key.trim().is_empty());
+        let says_constant = self.settings.flag(form::CONSTANT) == Some(true);
+        // An entry that has no pattern to match can only have meant to be constant.
+        let is_constant = says_constant && (!has_keys || self.allows("constant"));
+        let mut conditions = Vec::new();
+        let secondary = self
+            .settings
+            .read(form::SECONDARY_KEYS, key::list)
+            .unwrap_or_default();
+        let is_selective = self.settings.flag(&["selective"]) == Some(true);
+        if is_selective && !is_constant && !secondary.is_empty() && self.allows("secondary_keys") {
+            conditions.push((self.logic(), &secondary));
+        }
+        conditions.extend(
+            decorators
+                .additional_keys
+                .iter()
+                .map(|keys| (Logic::Any, keys)),
+        );
+        let excluded = decorators
+            .exclude_keys
+            .as_ref()
+            .filter(|_| self.allows("@@exclude_keys"));
+        conditions.extend(excluded.map(|keys| (Logic::None, keys)));
+
+        let mut compiled = Vec::new();
+        for (logic, keys) in conditions {
+            if keys.iter().any(|key| !key.trim().is_empty()) {
+                compiled.push(Condition {
+                    logic,
+                    keys: self.compile(keys)?,
+                });
+            }
+        }
+        let trigger = match is_constant {
+            true => Trigger::Constant,
+            false => Trigger::Keys(self.compile(&primary)?),
+        };
+        Some((trigger, compiled))
+    }
+
+    /// The specification sets some things aside in an entry whose keys are all patterns.
+    fn allows(&mut self, setting: &str) -> bool {
+        let is_allowed = self.matching.patterns != Patterns::All;
+        if !is_allowed {
+            self.settings.report(format!("{setting} beside use_regex"));
+        }
+        is_allowed
+    }
+
+    fn logic(&mut self) -> Logic {
+        let logics = [Logic::Any, Logic::NotAll, Logic::None, Logic::All];
+        let read = |value: &Json| logics.get(loose::number(value)? as usize).copied();
+        self.settings.read(form::LOGIC, read).unwrap_or(Logic::Any)
+    }
+
+    /// Under `use_regex` one bad pattern stops its entry. Otherwise only that key is lost.
+    fn compile(&mut self, written: &[String]) -> Option<Vec<Key>> {
+        let mut keys = Vec::new();
+        let filled = written.iter().map(|key| self.macros.fill(key));
+        for key in filled.filter(|key| !key.trim().is_empty()) {
+            match Key::new(&key, self.matching, self.allowance) {
+                Ok(key) => keys.push(key),
+                Err(why) => {
+                    self.settings.report(format!("key {key:?}, which {why}"));
+                    if self.matching.patterns == Patterns::All {
+                        return None;
+                    }
+                }
+            }
+        }
+        Some(keys)
+    }
+}

@@ -1,0 +1,258 @@
+//! The names under which applications write a lorebook's settings, and the card's own form of them.
+
+use std::collections::BTreeSet;
+
+use uaix_core::Json;
+
+use super::{decorator, key};
+use crate::cards::{Version, loose};
+
+/// The names of one setting. The first is the one that a card has.
+pub(super) type Names = &'static [&'static str];
+
+pub(super) const SCAN_DEPTH: Names = &["scan_depth", "scanDepth"];
+pub(super) const TOKEN_BUDGET: Names = &["token_budget", "tokenBudget"];
+pub(super) const RECURSIVE: Names = &["recursive_scanning", "recursiveScanning"];
+
+pub(super) const ID: Names = &["id", "uid"];
+pub(super) const KEYS: Names = &["keys", "key", "keywords"];
+pub(super) const SECONDARY_KEYS: Names = &["secondary_keys", "keysecondary", "secondkey"];
+pub(super) const CONTENT: Names = &["content", "entry", "text"];
+pub(super) const ORDER: Names = &["insertion_order", "order", "insertorder", "weight"];
+pub(super) const CONSTANT: Names = &["constant", "alwaysActive", "forceActivation"];
+pub(super) const USE_REGEX: Names = &["use_regex", "useRegex"];
+
+// SillyTavern's own. A card has them among an entry's extensions.
+pub(super) const POSITION: Names = &["position"];
+pub(super) const LOGIC: Names = &["selectiveLogic"];
+pub(super) const CASE_SENSITIVE: Names = &["case_sensitive", "caseSensitive"];
+pub(super) const WHOLE_WORDS: Names = &["match_whole_words", "matchWholeWords"];
+pub(super) const EXCLUDE_RECURSION: Names = &["exclude_recursion", "excludeRecursion"];
+pub(super) const PREVENT_RECURSION: Names = &["prevent_recursion", "preventRecursion"];
+pub(super) const ONLY_RECURSION: Names = &["delay_until_recursion", "delayUntilRecursion"];
+pub(super) const IGNORE_BUDGET: Names = &["ignore_budget", "ignoreBudget"];
+pub(super) const PROBABILITY: Names = &["probability", "activationPercent"];
+pub(super) const USE_PROBABILITY: Names = &["useProbability"];
+
+/// Those that need a chat's history, chance, embeddings or an application's own parts.
+pub(super) const NEVER_APPLIED: [Names; 14] = [
+    &["group"],
+    &["sticky"],
+    &["cooldown"],
+    &["delay"],
+    &["vectorized"],
+    &["triggers"],
+    &["automation_id", "automationId"],
+    &["character_filter", "characterFilter"],
+    &["match_persona_description", "matchPersonaDescription"],
+    &["match_character_description", "matchCharacterDescription"],
+    &["match_character_personality", "matchCharacterPersonality"],
+    &["match_character_depth_prompt", "matchCharacterDepthPrompt"],
+    &["match_scenario", "matchScenario"],
+    &["match_creator_notes", "matchCreatorNotes"],
+];
+
+const OTHER_EXTENSIONS: [Names; 17] = [
+    SCAN_DEPTH,
+    LOGIC,
+    CASE_SENSITIVE,
+    WHOLE_WORDS,
+    EXCLUDE_RECURSION,
+    PREVENT_RECURSION,
+    ONLY_RECURSION,
+    IGNORE_BUDGET,
+    PROBABILITY,
+    USE_PROBABILITY,
+    &["depth"],
+    &["role"],
+    &["display_index", "displayIndex"],
+    &["outlet_name", "outletName"],
+    &["group_override", "groupOverride"],
+    &["group_weight", "groupWeight"],
+    &["use_group_scoring", "useGroupScoring"],
+];
+
+/// Reads the settings of a book or entry, and gathers those that have no effect.
+pub(super) struct Settings<'j> {
+    pub(super) json: &'j Json,
+    pub(super) unapplied: BTreeSet<String>,
+}
+
+impl<'j> Settings<'j> {
+    pub(super) fn new(json: &'j Json) -> Self {
+        Self {
+            json,
+            unapplied: BTreeSet::new(),
+        }
+    }
+
+    pub(super) fn report(&mut self, setting: impl Into<String>) {
+        self.unapplied.insert(setting.into());
+    }
+
+    /// The value under any of `names`, at the top or else among the extensions.
+    pub(super) fn get(&self, names: Names) -> Option<&'j Json> {
+        let within = |json: &'j Json| names.iter().find_map(|name| loose::member(json, name));
+        within(self.json).or_else(|| within(self.json.get("extensions")?))
+    }
+
+    pub(super) fn read<T>(&mut self, names: Names, read: impl Fn(&Json) -> Option<T>) -> Option<T> {
+        let written = self.get(names).filter(|value| !loose::is_blank(value))?;
+        let value = read(written);
+        if value.is_none() {
+            self.report(format!("{}, whose value cannot be read", names[0]));
+        }
+        value
+    }
+
+    pub(super) fn flag(&mut self, names: Names) -> Option<bool> {
+        self.read(names, loose::flag)
+    }
+
+    pub(super) fn count(&mut self, names: Names) -> Option<usize> {
+        self.read(names, |value| {
+            loose::number(value)
+                .filter(|n| *n >= 0.0)
+                .map(|n| n as usize)
+        })
+    }
+
+    /// Whether SillyTavern wrote the entry. It says `use_regex` of every one, and means only that a
+    /// key between slashes is a pattern.
+    pub(super) fn is_from_tavern(&self) -> bool {
+        let has = |pointer: &&str| self.json.pointer(pointer).is_some();
+        [
+            "/uid",
+            "/extensions/position",
+            "/extensions/selectiveLogic",
+            "/extensions/display_index",
+        ]
+        .iter()
+        .any(has)
+    }
+}
+
+/// Whether `entries` is a list or an object of lorebook entries.
+pub(in crate::cards) fn are_entries(entries: &Json) -> bool {
+    let has = |entry: &Json, names: Names| names.iter().any(|name| entry.get(name).is_some());
+    let is_entry = |(_, entry): &(_, &Json)| {
+        has(entry, KEYS)
+            || (has(entry, CONTENT) && (has(entry, CONSTANT) || entry.get("content").is_some()))
+    };
+    let children = loose::children("", entries);
+    matches!(entries, Json::Array(_) | Json::Object(_))
+        && (children.is_empty() || children.iter().any(is_entry))
+}
+
+/// Removes the nulls that stand for hidden entries.
+pub(in crate::cards) fn drop_hidden(book: &mut Json) {
+    match loose::slot(book, "entries") {
+        Json::Array(entries) => entries.retain(|entry| !entry.is_null()),
+        Json::Object(entries) => entries.retain(|(_, entry)| !entry.is_null()),
+        other => *other = loose::LIST,
+    }
+}
+
+/// Gives `book` the form and the fields that a card of `version` requires, with the same meaning.
+pub(in crate::cards) fn conform(book: &mut Json, version: Version) {
+    drop_hidden(book);
+    loose::default(book, "extensions", loose::OBJECT);
+    for names in [SCAN_DEPTH, TOKEN_BUDGET, RECURSIVE] {
+        rename(book, names);
+    }
+    let entries = loose::slot(book, "entries");
+    let mut list: Vec<_> = loose::children("", entries)
+        .into_iter()
+        .map(|(_, e)| e.clone())
+        .collect();
+    for entry in list.iter_mut().filter(|entry| entry.as_object().is_some()) {
+        conform_entry(entry, version);
+    }
+    *entries = Json::Array(list);
+}
+
+fn conform_entry(entry: &mut Json, version: Version) {
+    let is_world_info = entry.get("key").is_some() && entry.get("uid").is_some();
+    for names in [
+        ID,
+        KEYS,
+        SECONDARY_KEYS,
+        CONTENT,
+        ORDER,
+        CONSTANT,
+        USE_REGEX,
+    ] {
+        rename(entry, names);
+    }
+    for name in [KEYS[0], SECONDARY_KEYS[0]] {
+        if let Some(keys) = entry.get(name).and_then(key::list) {
+            *loose::slot(entry, name) = loose::strings(keys);
+        }
+    }
+    if let Some(disabled) = loose::remove(entry, "disable")
+        .as_ref()
+        .and_then(loose::flag)
+    {
+        let is_enabled = !disabled && entry.get("enabled").and_then(loose::flag) != Some(false);
+        *loose::slot(entry, "enabled") = Json::Bool(is_enabled);
+    }
+    if let Some(position) = entry.get("position").and_then(Json::as_f64) {
+        let name = if position == 0.0 {
+            "before_char"
+        } else {
+            "after_char"
+        };
+        *loose::slot(entry, "position") = loose::string(name);
+        *loose::slot(loose::slot(entry, "extensions"), "position") = Json::Number(position);
+    }
+    for names in NEVER_APPLIED
+        .iter()
+        .chain(&OTHER_EXTENSIONS)
+        .filter(|_| is_world_info)
+    {
+        if let Some(value) = names.last().and_then(|name| loose::remove(entry, name)) {
+            *loose::slot(loose::slot(entry, "extensions"), names[0]) = value;
+        }
+    }
+    loose::default(entry, KEYS[0], loose::LIST);
+    loose::default(entry, CONTENT[0], loose::string(""));
+    loose::default(entry, "extensions", loose::OBJECT);
+    loose::default(entry, "enabled", Json::Bool(true));
+    loose::default(entry, ORDER[0], Json::Number(0.0));
+    if version >= Version::V3 {
+        let keys = entry.get(KEYS[0]).and_then(key::list).unwrap_or_default();
+        let has_pattern = keys.iter().any(|key| key::between_slashes(key).is_some());
+        loose::default(entry, USE_REGEX[0], Json::Bool(has_pattern));
+    }
+}
+
+/// Moves a value from another of its `names` to the first, unless that has one.
+fn rename(object: &mut Json, names: Names) {
+    if loose::member(object, names[0]).is_none()
+        && let Some(value) = names[1..]
+            .iter()
+            .find_map(|name| loose::remove(object, name))
+    {
+        *loose::slot(object, names[0]) = value;
+    }
+}
+
+/// Takes the decorators out of a book that [`conform`] has seen. Returns whether it had any.
+pub(in crate::cards) fn drop_decorators(book: &mut Json) -> bool {
+    let Json::Array(entries) = loose::slot(book, "entries") else {
+        return false;
+    };
+    let mut had_any = false;
+    for entry in entries {
+        let content = entry
+            .get(CONTENT[0])
+            .and_then(Json::as_str)
+            .unwrap_or_default();
+        let (decorators, text) = decorator::split(content);
+        if !decorators.is_empty() {
+            *loose::slot(entry, CONTENT[0]) = Json::String(text);
+            had_any = true;
+        }
+    }
+    had_any
+}

@@ -1,0 +1,246 @@
+//! Cards in the text chunks of a PNG. The pixels are never decoded.
+
+use base64::Engine as _;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use flate2::read::ZlibDecoder;
+use uaix_core::{Note, NoteKind, Problem, ProblemKind};
+
+use super::document::Document;
+use super::{check_size, read_bounded, refuse};
+
+pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// The keyword of a V3 card's chunk.
+pub(super) const NEWER: &str = "ccv3";
+/// The keyword of an older card's chunk.
+pub(super) const OLDER: &str = "chara";
+
+/// A program that showed a larger picture would need over a gigabyte for it.
+const MOST_PIXELS: u64 = 1 << 28;
+/// The chunks that say how a picture looks, and have no room for words.
+const PICTURE: [&[u8; 4]; 15] = [
+    b"IHDR", b"PLTE", b"IDAT", b"IEND", b"tRNS", b"gAMA", b"cHRM", b"sRGB", b"sBIT", b"cICP",
+    b"bKGD", b"pHYs", b"acTL", b"fcTL", b"fdAT",
+];
+const AGAIN: &str = "get the original file again";
+
+#[derive(Clone, Copy)]
+struct Chunk<'a> {
+    kind: &'a [u8; 4],
+    data: &'a [u8],
+}
+
+/// A PNG whose chunks are whole.
+pub(super) struct Png<'a> {
+    /// All but the `IEND`.
+    chunks: Vec<Chunk<'a>>,
+}
+
+impl<'a> Png<'a> {
+    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self, Problem> {
+        check_size("the image", bytes.len())?;
+        let rest = bytes.strip_prefix(SIGNATURE);
+        let mut rest = rest.ok_or_else(|| refuse("the image is no PNG", "convert it to one"))?;
+        let mut chunks = Vec::new();
+        loop {
+            let cut = || refuse("the PNG is cut short", AGAIN);
+            let (chunk, sum, after) = Chunk::split(rest).ok_or_else(cut)?;
+            if chunk.kind == b"IEND" {
+                break;
+            }
+            // Viewers forgive a wrong sum on a chunk that they do not need, and so can we.
+            let matters = chunk.kind[0].is_ascii_uppercase() || chunk.holds_card();
+            if matters && sum != chunk.sum() {
+                let kind = chunk.kind.escape_ascii();
+                let cause = format!("the PNG is damaged: a {kind} chunk fails its checksum");
+                return Err(refuse(cause, AGAIN));
+            }
+            chunks.push(chunk);
+            rest = after;
+        }
+        check_header(chunks.iter().find(|chunk| chunk.kind == b"IHDR"))?;
+        Ok(Self { chunks })
+    }
+
+    /// One grey pixel.
+    pub(super) fn blank() -> Self {
+        let header = Chunk {
+            kind: b"IHDR",
+            data: &[0, 0, 0, 1, 0, 0, 0, 1, 8, 0, 0, 0, 0],
+        };
+        let pixel = Chunk {
+            kind: b"IDAT",
+            data: &[0x78, 1, 1, 2, 0, 0xFD, 0xFF, 0, 0x80, 0, 0x82, 0, 0x81],
+        };
+        Self {
+            chunks: vec![header, pixel],
+        }
+    }
+
+    /// The newest card that can be read, and the bytes of its JSON.
+    pub(super) fn card(&self, notes: &mut Vec<Note>) -> Result<(Document, Vec<u8>), Problem> {
+        let mut failures = Vec::new();
+        for keyword in [NEWER, OLDER] {
+            let mut found = self
+                .chunks
+                .iter()
+                .filter_map(|c| Some((c, c.text_of(keyword)?)));
+            let Some((chunk, text)) = found.next() else {
+                continue;
+            };
+            if found.any(|(_, other)| other != text) {
+                let message = format!("the PNG has several {keyword} chunks; the first was read");
+                notes.push(Note::new(NoteKind::LeftOut, message));
+            }
+            match chunk
+                .json(text)
+                .and_then(|json| Ok((Document::parse(&json)?, json)))
+            {
+                Ok(card) => {
+                    notes.extend(failures.iter().map(|failure: &Problem| {
+                        let message =
+                            format!("{}; the older card beside it was read", failure.cause);
+                        Note::new(NoteKind::LeftOut, message)
+                    }));
+                    return Ok(card);
+                }
+                Err(mut problem) => {
+                    problem.cause = format!("in the PNG's {keyword} chunk, {}", problem.cause);
+                    failures.push(problem);
+                }
+            }
+        }
+        Err(failures.into_iter().next().unwrap_or_else(|| {
+            let cause = "the PNG holds no character card: it has no chara or ccv3 text chunk";
+            refuse(
+                cause,
+                "get the original file, since chat apps and image editors strip cards",
+            )
+        }))
+    }
+
+    /// Drops every chunk that is not needed to show the picture.
+    pub(super) fn strip(&mut self) {
+        self.chunks.retain(|chunk| PICTURE.contains(&chunk.kind));
+    }
+
+    /// The PNG with `cards`, each a keyword and JSON, in place of those that it had.
+    pub(super) fn with_cards(&self, cards: &[(&str, Vec<u8>)]) -> Vec<u8> {
+        let mut out = SIGNATURE.to_vec();
+        for chunk in self.chunks.iter().filter(|chunk| !chunk.holds_card()) {
+            chunk.write(&mut out);
+        }
+        for (keyword, json) in cards {
+            let text = format!("{keyword}\0{}", BASE64.encode(json));
+            Chunk {
+                kind: b"tEXt",
+                data: text.as_bytes(),
+            }
+            .write(&mut out);
+        }
+        Chunk {
+            kind: b"IEND",
+            data: &[],
+        }
+        .write(&mut out);
+        out
+    }
+}
+
+fn check_header(header: Option<&Chunk<'_>>) -> Result<(), Problem> {
+    let Some([width, height, _]) = header.map(|header| header.data.as_chunks::<4>().0) else {
+        return Err(refuse("the PNG is damaged: it has no header", AGAIN));
+    };
+    let [width, height] = [width, height].map(|side| u64::from(u32::from_be_bytes(*side)));
+    if width * height > MOST_PIXELS {
+        let cause =
+            format!("the image is {width} by {height}, over the limit of {MOST_PIXELS} pixels");
+        return Err(Problem::new(ProblemKind::Limit, cause, "make it smaller"));
+    }
+    Ok(())
+}
+
+impl<'a> Chunk<'a> {
+    /// The chunk that `bytes` open with, the checksum that it claims, and what follows it.
+    fn split(bytes: &'a [u8]) -> Option<(Self, u32, &'a [u8])> {
+        let (length, bytes) = bytes.split_first_chunk()?;
+        let (kind, bytes) = bytes.split_first_chunk()?;
+        let (data, bytes) = bytes.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        let (sum, bytes) = bytes.split_first_chunk()?;
+        Some((Self { kind, data }, u32::from_be_bytes(*sum), bytes))
+    }
+
+    fn sum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(self.kind);
+        hasher.update(self.data);
+        hasher.finalize()
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        // A package's limits keep every chunk far below 4 GiB.
+        out.extend((self.data.len() as u32).to_be_bytes());
+        out.extend(self.kind);
+        out.extend(self.data);
+        out.extend(self.sum().to_be_bytes());
+    }
+
+    /// What follows the keyword, if this is a text chunk that has `keyword`.
+    fn text_of(&self, keyword: &str) -> Option<&'a [u8]> {
+        let (own, rest) = self.data.split_at_checked(keyword.len())?;
+        let is_text = matches!(self.kind, b"tEXt" | b"zTXt" | b"iTXt");
+        let rest = rest.strip_prefix(b"\0")?;
+        (is_text && own.eq_ignore_ascii_case(keyword.as_bytes())).then_some(rest)
+    }
+
+    fn holds_card(&self) -> bool {
+        self.text_of(NEWER).or(self.text_of(OLDER)).is_some()
+    }
+
+    /// The JSON in `body`, which is what follows this chunk's keyword.
+    fn json(&self, body: &[u8]) -> Result<Vec<u8>, Problem> {
+        let damaged = |what: &str| refuse(format!("the {what} is damaged"), AGAIN);
+        let (is_compressed, text) = match (self.kind, body) {
+            (b"tEXt", text) => (false, text),
+            (b"zTXt", [_method, text @ ..]) => (true, text),
+            (b"iTXt", [flag, _method, rest @ ..]) => {
+                // A language and a translated keyword come first.
+                let text = rest.splitn(3, |&byte| byte == 0).nth(2);
+                (*flag != 0, text.ok_or_else(|| damaged("header"))?)
+            }
+            _ => return Err(damaged("header")),
+        };
+        let mut text = match is_compressed {
+            true => read_bounded(ZlibDecoder::new(text)).map_err(|_| damaged("compressed text"))?,
+            false => text.to_vec(),
+        };
+        check_size("the text", text.len())?;
+        // Some programs leave the base64 out.
+        if text.contains(&b'{') && text.contains(&b'"') {
+            let is_latin1 = self.kind != b"iTXt" && str::from_utf8(&text).is_err();
+            return Ok(match is_latin1 {
+                true => text
+                    .into_iter()
+                    .map(char::from)
+                    .collect::<String>()
+                    .into_bytes(),
+                false => text,
+            });
+        }
+        text.retain(|byte| !byte.is_ascii_whitespace() && !b"\0=".contains(byte));
+        for byte in &mut text {
+            match byte {
+                b'-' => *byte = b'+',
+                b'_' => *byte = b'/',
+                _ => {}
+            }
+        }
+        BASE64.decode(text).map_err(|_| damaged("base64"))
+    }
+}
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);

@@ -1,0 +1,271 @@
+//! Decomposition: a source's fields go into records as they are, and nothing is added.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use uaix_core::{
+    AdoptOptions, Digest, Dimension, Json, LogicalPath, Note, NoteKind, Package, Problem, Profile,
+};
+
+use super::charx::Charx;
+use super::derivation::{DOCUMENT, FOLDER, VERSION};
+use super::document::Document;
+use super::field::{BOOK, BOOK_COPY, FIELDS, Field, NAME};
+use super::png::Png;
+use super::{Container, Derivation, Placed, SourceKind, check_size, loose, lore};
+
+/// A card, lorebook or persona, taken apart into the files of a package.
+#[derive(Clone)]
+pub struct Source {
+    derivation: Derivation,
+    profile: Profile,
+    records: BTreeMap<LogicalPath, Json>,
+    attachments: Vec<(LogicalPath, Vec<u8>)>,
+    notes: Vec<Note>,
+}
+
+impl Source {
+    /// Reads a V1, V2 or V3 card from JSON, PNG or CHARX, or a lorebook. The bytes say which.
+    ///
+    /// Nothing is fetched: an asset's URL is text like any other.
+    pub fn read(bytes: &[u8]) -> Result<Self, Problem> {
+        let (container, mut notes) = (Container::of(bytes)?, Vec::new());
+        let original = |extension| LogicalPath::new(format!("{FOLDER}/original.{extension}"));
+        let mut attachments = Vec::new();
+        let (document, json, file, picture) = match container {
+            Container::Json => {
+                check_size("the JSON", bytes.len())?;
+                (Document::parse(bytes)?, bytes.to_vec(), None, None)
+            }
+            Container::Png => {
+                let (document, json) = Png::parse(bytes)?.card(&mut notes)?;
+                (
+                    document,
+                    json,
+                    Some(original("png")?),
+                    Some(original("png")?),
+                )
+            }
+            Container::Charx => {
+                let charx = Charx::parse(bytes, &mut notes)?;
+                let document = Document::parse(&charx.card).map_err(|mut problem| {
+                    problem.cause = format!("in card.json, {}", problem.cause);
+                    problem
+                })?;
+                let picture = charx.picture(&document.json);
+                attachments.extend(charx.assets.into_iter().map(|a| (a.path, a.bytes)));
+                let fits = check_size("it", bytes.len()).is_ok();
+                if !fits {
+                    let message =
+                        "the CHARX is too large for one attachment; each file in it is kept";
+                    notes.push(Note::new(NoteKind::LeftOut, message));
+                }
+                (
+                    document,
+                    charx.card,
+                    fits.then_some(original("charx")?),
+                    picture,
+                )
+            }
+        };
+        attachments.extend(file.clone().map(|path| (path, bytes.to_vec())));
+
+        let profile = match document.kind.is_lorebook() {
+            true => Profile::lorebook(),
+            false => Profile::character_card(),
+        };
+        let mut source = Self::new(document.kind, profile, json)?;
+        if container != Container::Json {
+            let derivation = &mut source.derivation;
+            (derivation.container, derivation.source_sha256) = (container, Digest::of(bytes));
+            (derivation.source, derivation.picture) = (file, picture);
+        }
+        source.attachments.append(&mut attachments);
+        source.notes = notes;
+        source.take_card(&document);
+        Ok(source)
+    }
+
+    /// A source that is the JSON file `json`, with no field placed yet.
+    pub(super) fn new(kind: SourceKind, profile: Profile, json: Vec<u8>) -> Result<Self, Problem> {
+        let document = LogicalPath::new(DOCUMENT)?;
+        Ok(Self {
+            derivation: Derivation {
+                version: VERSION,
+                kind,
+                container: Container::Json,
+                source_sha256: Digest::of(&json),
+                source: Some(document.clone()),
+                picture: None,
+                fields: Vec::new(),
+                unmapped: Vec::new(),
+                absent: Dimension::ALL.to_vec(),
+                emptied: Vec::new(),
+            },
+            profile,
+            records: BTreeMap::new(),
+            attachments: vec![(document, json)],
+            notes: Vec::new(),
+        })
+    }
+
+    pub(super) fn place(&mut self, placed: Placed, value: Json) {
+        let record = self.records.entry(placed.record.clone());
+        *loose::slot(record.or_insert(loose::OBJECT), &placed.field) = value;
+        let derivation = &mut self.derivation;
+        derivation
+            .absent
+            .retain(|&absent| Some(absent) != placed.record.dimension());
+        derivation.fields.push(placed);
+    }
+
+    /// Lists what of `document` has not been placed.
+    pub(super) fn list_unmapped(&mut self, document: &Json) {
+        let placed: Vec<_> = self.derivation.fields.iter().map(|f| &*f.from).collect();
+        self.derivation.unmapped = loose::outside(document, &placed);
+    }
+
+    fn take_card(&mut self, document: &Document) {
+        FIELDS
+            .iter()
+            .for_each(|field| self.take_field(document, field));
+        self.list_unmapped(&document.json);
+        if let Some((at, book)) = document.spellings(&BOOK).first() {
+            let copy = book.get(BOOK_COPY).map(|_| loose::pointer(at, BOOK_COPY));
+            self.derivation.unmapped.extend(copy);
+        }
+        let required = if document.kind.is_lorebook() {
+            BOOK
+        } else {
+            NAME
+        };
+        self.records
+            .entry(required.home.path())
+            .or_insert(loose::OBJECT);
+
+        if document.kind.version().is_some() && document.value(&NAME).is_none() {
+            self.note("the card has no name, so {{char}} stays as it is");
+        }
+        let version = document.json.get("spec_version").and_then(loose::number);
+        if let Some(newer) = version.filter(|&version| version > 3.0) {
+            self.note(format!(
+                "the card has version {newer}; what is new since 3 is only kept"
+            ));
+        }
+        for setting in [
+            "depth_prompt/prompt",
+            "regex_scripts",
+            "risuai/customScripts",
+            "risuai/triggerscript",
+        ] {
+            let at = format!("/data/extensions/{setting}");
+            if document
+                .json
+                .pointer(&at)
+                .is_some_and(|value| !loose::is_blank(value))
+            {
+                self.note(format!("{at} is kept, and not acted on"));
+            }
+        }
+        let unapplied = document.value(&BOOK).map(|book| lore::unapplied(&book));
+        unapplied
+            .iter()
+            .flatten()
+            .for_each(|setting| self.note(setting.to_string()));
+    }
+
+    fn take_field(&mut self, document: &Document, field: &Field) {
+        let spellings = document.spellings(field);
+        let Some(((from, written), copies)) = spellings.split_first() else {
+            return;
+        };
+        let value = field.read(written);
+        for (at, copy) in copies {
+            if field
+                .read(copy)
+                .is_some_and(|copy| Some(&copy) != value.as_ref())
+            {
+                self.note(format!(
+                    "{at} differs from {from}, which wins; both are kept"
+                ));
+            }
+        }
+        match value {
+            Some(value) => {
+                let (record, field) = (field.home.path(), field.member.to_owned());
+                self.place(
+                    Placed {
+                        from: from.clone(),
+                        record,
+                        field,
+                    },
+                    value,
+                );
+            }
+            None if field.is_misshapen(written) => {
+                self.note(format!(
+                    "{from} is not {}; it is kept, and not used",
+                    field.shape
+                ));
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn note(&mut self, message: impl Into<String>) {
+        self.notes.push(Note::new(NoteKind::Dropped, message));
+    }
+
+    /// Makes this the next version of the source that `previous` describes.
+    ///
+    /// An import never deletes a record because a file is absent. So each record that the earlier
+    /// version filled and this one does not is given as empty, and its old text goes. If this
+    /// version has no picture, the earlier one's stays.
+    #[must_use]
+    pub fn following(mut self, previous: &Derivation) -> Self {
+        self.derivation.picture = self.derivation.picture.or_else(|| previous.picture.clone());
+        let filled = previous.fields.iter().map(|placed| &placed.record);
+        let earlier: BTreeSet<_> = filled.chain(&previous.emptied).collect();
+        for path in earlier.into_iter().filter(|path| path.is_record()) {
+            if !self.records.contains_key(path) {
+                self.records.insert(path.clone(), loose::OBJECT);
+                self.derivation.emptied.push(path.clone());
+            }
+        }
+        self
+    }
+
+    /// What the source is, and where each of its fields goes.
+    pub fn derivation(&self) -> &Derivation {
+        &self.derivation
+    }
+
+    /// What in the source is odd, or is kept without being acted on.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The package, to boot or to import. It has the source's own profile, after any in `options`.
+    pub fn to_package(&self, options: &AdoptOptions) -> uaix_core::Result<Package> {
+        let records = self.records.iter();
+        let mut written: Vec<_> = records
+            .map(|(path, json)| (path.as_str(), loose::pretty(json)))
+            .collect();
+        written.push((Derivation::PATH, loose::pretty(&self.derivation)));
+        let written = written.iter().map(|(path, bytes)| (*path, bytes));
+        let attachments = self
+            .attachments
+            .iter()
+            .map(|(path, bytes)| (path.as_str(), bytes));
+        let options = options.clone().profile(self.profile.clone());
+        Package::from_files(written.chain(attachments), &options)
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source")
+            .field("derivation", &self.derivation)
+            .finish_non_exhaustive()
+    }
+}
