@@ -9,7 +9,7 @@ use crate::{Context, Step, Time};
 ///
 /// It is data and never an instruction, so it does not display or convert by itself. Give it to a
 /// model through [`PromptOptions::memory`](uaix_core::PromptOptions::memory), which fences it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct Untrusted<T>(pub(crate) T);
 
 impl<T> Untrusted<T> {

@@ -1,7 +1,7 @@
 //! What is remembered. These types are also the stored form, so a field's name never changes.
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{EntryId, Sensitivity};
+use uaix_core::{EntryId, Sensitivity, Subject};
 
 use crate::{Context, Time};
 
@@ -82,9 +82,27 @@ pub(crate) struct Labels {
     pub(crate) context: Option<Context>,
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
     pub(crate) reference: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) about: Vec<Subject>,
     /// The engine keeps this beside the entry, where it is enforced.
     #[serde(skip)]
     pub(crate) sensitivity: Sensitivity,
+}
+
+impl Labels {
+    /// None but a level.
+    pub(crate) fn at(sensitivity: Sensitivity) -> Self {
+        Self {
+            sensitivity,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn add_subject(&mut self, subject: &Subject) {
+        if !self.about.contains(subject) {
+            self.about.push(subject.clone());
+        }
+    }
 }
 
 impl Note {
@@ -163,6 +181,13 @@ macro_rules! labelled {
             /// Keeps it to one context.
             pub fn context(mut self, context: Context) -> Self {
                 self.labels.context = Some(context);
+                self
+            }
+
+            /// Marks it as being about someone, so that it is erased when they are
+            /// [disposed of](crate::entity::dispose). It can be about several.
+            pub fn about(mut self, subject: &Subject) -> Self {
+                self.labels.add_subject(subject);
                 self
             }
 

@@ -7,20 +7,22 @@ use uaix_core::{Dimension, Error, Json, Problem, ProblemKind, Result, normalize}
 use crate::item::Labels;
 use crate::{Context, Item, Note, Query, Step, Trajectory, stored};
 
-const NOTE: [&str; 8] = [
+const NOTE: [&str; 9] = [
     "text",
     "speaker",
     "at",
     "thread",
     "cites",
+    "about",
     "context",
     "ref",
     "sensitivity_level",
 ];
-const TRAJECTORY: [&str; 6] = [
+const TRAJECTORY: [&str; 7] = [
     "goal",
     "success",
     "steps",
+    "about",
     "context",
     "ref",
     "sensitivity_level",
@@ -29,9 +31,10 @@ const TRAJECTORY: [&str; 6] = [
 /// Reads one note or trajectory a line. `name` is the file's, for messages.
 ///
 /// A note is `{"text"}`, with any of `speaker`, `at`, `thread` and `cites`. A trajectory is
-/// `{"goal", "success", "steps": [{"observation", "action"}]}`. Both can have `context`, `ref` and
-/// `sensitivity_level`. Any other field is refused, since a misspelt context or level would leave
-/// the memory open to everyone. The error lists each bad line by its number.
+/// `{"goal", "success", "steps": [{"observation", "action"}]}`. Both can have `context`, `ref`,
+/// `sensitivity_level`, and `about`: one `issuer:id` or a list of them. Any other field is refused,
+/// since a misspelt context or level would leave the memory open to everyone. The error lists each
+/// bad line by its number.
 pub fn read_items(name: &str, bytes: Vec<u8>) -> Result<Vec<Item>> {
     read_lines(name, bytes, |line| {
         let item = match (line.has("text"), line.has("goal")) {
@@ -180,7 +183,15 @@ impl<'j> Fields<'j> {
     }
 
     fn labels(self) -> Result<Labels, Problem> {
+        let about = match self.get("about") {
+            Some(Json::Array(subjects)) => subjects,
+            one => one.map(std::slice::from_ref).unwrap_or_default(),
+        };
+        let about = about
+            .iter()
+            .map(|subject| subject.as_str().unwrap_or_default().parse());
         Ok(Labels {
+            about: about.collect::<Result<_, _>>()?,
             context: self.parsed::<Context>("context")?,
             reference: self.text("ref")?,
             sensitivity: self.parsed("sensitivity_level")?.unwrap_or_default(),

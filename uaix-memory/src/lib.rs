@@ -20,16 +20,24 @@
 //! | Working memory | [`WorkingMemory`] | In the process, up to a bound | No |
 //! | Long-term | [`Note`], [`Trajectory`] | In the store | Yes, as [`Untrusted`] |
 //! | Raw evidence | [`Evidence`] | In the store | Never; notes cite it |
+//! | What is known of someone | [`entity::Assertion`] | In the store | In views, as [`Untrusted`] |
+//!
+//! [`Review`] holds notes, assertions and other agents' proposals until a reviewer accepts them.
 
 mod context;
 mod embedder;
+pub mod entity;
 mod hit;
 pub mod index;
 mod item;
 mod jsonl;
 mod memory;
+mod proposal;
 mod query;
 mod ranking;
+mod review;
+#[cfg(feature = "schema")]
+mod schema;
 mod stored;
 mod text;
 mod time;
@@ -43,5 +51,8 @@ pub use item::{Evidence, Item, Note, Step, Trajectory};
 pub use jsonl::{read_items, read_queries};
 pub use memory::Memory;
 pub use query::Query;
+pub use review::{Candidate, Review, Submitted};
+#[cfg(feature = "schema")]
+pub use schema::entity_schema;
 pub use time::Time;
 pub use working::WorkingMemory;

@@ -2,7 +2,11 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use uaix_core::{Error, MemoryEntry, NewEntry, PackageId, Problem, ProblemKind, Result, limits};
+use serde_json::Value;
+use uaix_core::{
+    Destination, Error, LogName, MemoryEntry, NewEntry, PackageId, Problem, ProblemKind, Result,
+    limits,
+};
 use uaix_interop::secrets;
 
 use crate::item::Labels;
@@ -65,6 +69,25 @@ fn entry(value: &impl Serialize, labels: &Labels) -> Result<NewEntry, Problem> {
         .context
         .iter()
         .try_for_each(|context| secrets::check(context.as_str()))?;
+    let entry = encoded(value)?.sensitivity(labels.sensitivity);
+    Ok(labels.about.iter().fold(entry, NewEntry::about))
+}
+
+/// A public entry for `value`, unless any text in it looks like a secret.
+pub(crate) fn checked(value: &impl Serialize) -> Result<NewEntry, Problem> {
+    fn check(value: &Value) -> Result<(), Problem> {
+        match value {
+            Value::String(text) => secrets::check(text),
+            Value::Array(items) => items.iter().try_for_each(check),
+            Value::Object(members) => members.values().try_for_each(check),
+            _ => Ok(()),
+        }
+    }
+    check(&serde_json::to_value(value).expect("a memory serializes"))?;
+    encoded(value)
+}
+
+fn encoded(value: &impl Serialize) -> Result<NewEntry, Problem> {
     let mut bytes = vec![FORMAT];
     serde_json::to_writer(&mut bytes, value).expect("a memory serializes");
     if bytes.len() > limits::ROW_BYTES {
@@ -74,13 +97,23 @@ fn entry(value: &impl Serialize, labels: &Labels) -> Result<NewEntry, Problem> {
         );
         return Err(Problem::new(ProblemKind::Limit, cause, "split it"));
     }
-    Ok(NewEntry::new(bytes).sensitivity(labels.sensitivity))
+    Ok(NewEntry::new(bytes))
+}
+
+/// One of this crate's logs, as the place for a submission.
+pub(crate) fn destination(log: &str) -> Destination {
+    Destination::Log(LogName::new(log).expect("this crate's logs have valid names"))
+}
+
+/// `None` unless the entry is a `T` in this release's format.
+pub(crate) fn parse<T: DeserializeOwned>(entry: &MemoryEntry) -> Option<T> {
+    serde_json::from_slice(entry.content.strip_prefix(&[FORMAT])?).ok()
 }
 
 pub(crate) fn read<T: DeserializeOwned>(package: PackageId, entry: &MemoryEntry) -> Result<T> {
     let id = entry.id;
     match entry.content.split_first() {
-        Some((&FORMAT, json)) if let Ok(value) = serde_json::from_slice(json) => Ok(value),
+        _ if let Some(value) = parse(entry) => Ok(value),
         Some((format, [b'{', ..])) if *format > FORMAT => {
             let cause = format!("memory {id} has format {format}, and this release reads {FORMAT}");
             Err(Problem::new(ProblemKind::NewerFormat, cause, "upgrade").into())

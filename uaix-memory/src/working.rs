@@ -57,8 +57,8 @@ impl WorkingMemory {
 
     /// Archives the turns, and remembers the notes that `summarise` makes of them.
     ///
-    /// Each note cites the transcript, and is at least as private. One without a context gets that
-    /// of the last turn that has one. If anything fails, the turns are kept.
+    /// Each note cites the transcript, and is at least as private, and about whomever a turn is
+    /// about. One without a context gets that of the last turn that has one. If anything fails, the turns are kept.
     pub fn distil(
         &mut self,
         memory: &Memory,
@@ -73,6 +73,10 @@ impl WorkingMemory {
             let (own, source) = (&mut note.labels, &transcript.labels);
             own.sensitivity = own.sensitivity.max(source.sensitivity);
             own.context = own.context.take().or(source.context.clone());
+            source
+                .about
+                .iter()
+                .for_each(|subject| own.add_subject(subject));
             note.citing(evidence)
         });
         let ids = memory.remember(notes)?;
@@ -93,6 +97,7 @@ impl WorkingMemory {
             .iter()
             .rev()
             .find_map(|turn| turn.labels.context.clone());
-        Some(evidence)
+        let subjects = self.turns().flat_map(|turn| &turn.labels.about);
+        Some(subjects.fold(evidence, Evidence::about))
     }
 }

@@ -186,14 +186,12 @@ pub(super) fn accept(
     expect: Option<RevisionId>,
     submitted: &MemoryEntry,
 ) -> Result<RevisionId> {
-    let assigned = draft.state.at(path).map(|head| head.revision().assigned);
-    let level = assigned.unwrap_or_default().max(submitted.sensitivity);
     let put = Put {
         path: path.clone(),
         inspection: inspect(path, &submitted.content)?,
         content: submitted.content.clone(),
         expect,
-        options: &PutOptions::new().sensitivity(level),
+        options: &PutOptions::new(),
     };
     let written = put.decide(draft, access)?;
     let reason = Reason::new(format!("accepted submission {}", submitted.id))?;

@@ -12,7 +12,7 @@ use super::{APPENDING, Decision, Destination, EntryId, MemorySnapshot, NewEntry,
 use super::{audit_log, callers_log, held_log, is_callers};
 use crate::engine::authority::{Access, Need, Scope};
 use crate::engine::storage::{Draft, encode, tables};
-use crate::record::{Authority, Digest, LogName, Sequence, inspect};
+use crate::record::{Authority, Digest, LogName, Sensitivity, Sequence, inspect};
 use crate::store::Row;
 use crate::{Result, StoredPackage, limits};
 
@@ -105,16 +105,23 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
         self.add(&callers_log(log)?, &[], entry)
     }
 
-    /// Holds an entry for review, whatever the policy.
+    /// Holds an entry for review, whatever the policy. A record can hide parts of itself, so it
+    /// takes full clearance to review one.
     pub fn submit(&mut self, destination: &Destination, entry: &NewEntry) -> Result<EntryId> {
         if self.before().require_reviewer().is_err() {
             self.require_appending()?;
         }
-        match destination {
-            Destination::Log(log) => drop(callers_log(log)?),
-            Destination::Record { path, .. } => drop(inspect(path, &entry.content)?),
-        }
-        self.add(&held_log(), &encode(destination), entry)
+        let level = match destination {
+            Destination::Log(log) => callers_log(log).map(|_| entry.sensitivity)?,
+            Destination::Record { path, .. } => {
+                inspect(path, &entry.content).map(|_| Sensitivity::FULL)?
+            }
+        };
+        self.add(
+            &held_log(),
+            &encode(destination),
+            &entry.clone().sensitivity(level),
+        )
     }
 
     /// Adds at most 64 KiB to the [audit trail](MemorySnapshot::audit_trail). Whoever may read the
@@ -137,11 +144,9 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
             limits::ROW_BYTES,
             "bytes (1 MiB) an entry",
         )?;
-        if entry
-            .sources
-            .iter()
-            .any(|id| id.sequence() != self.draft.sequence)
-        {
+        let is_own =
+            |id: &EntryId| id.sequence() == self.draft.sequence && id.0.ends_with(&self.nonce);
+        if !entry.sources.iter().all(is_own) {
             self.before().require_reviewer()?;
         }
         let marks = entry.subjects.iter().map(|subject| self.mark(*subject));

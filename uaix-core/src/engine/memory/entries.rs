@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EntryId, MemoryEntry, READING, callers_log};
+use super::{EntryId, MemoryEntry, READING, Subject, callers_log};
 use crate::engine::storage::{Reader, Rows, Timeline, View, encode, tables};
 use crate::record::{Digest, LogName, Sensitivity, Sequence};
 use crate::store::{Direction, Row};
@@ -26,6 +26,7 @@ pub struct Entries {
     clearance: Sensitivity,
     /// Those that are forgotten, and may not be erased yet.
     forgotten: Vec<EntryId>,
+    subject: Option<Digest>,
 }
 
 impl Entries {
@@ -49,7 +50,15 @@ impl Entries {
             timeline: view.state.frame.timeline.clone(),
             clearance,
             forgotten: view.being_forgotten(log),
+            subject: None,
         }
+    }
+
+    /// Only those that are [marked](crate::NewEntry::about) as being about `subject`.
+    #[must_use]
+    pub fn about(mut self, subject: &Subject) -> Self {
+        self.subject = Some(subject.digest());
+        self
     }
 
     /// The commit that the snapshot is of.
@@ -73,6 +82,7 @@ impl Entries {
             let entry = MemoryEntry::read(&self.reader, &row)?;
             if self.timeline.has(entry.sequence)
                 && entry.sensitivity <= self.clearance
+                && self.subject.is_none_or(|subject| entry.has_mark(subject))
                 && self.forgotten.binary_search(&entry.id).is_err()
             {
                 return Ok(Some((entry, row)));

@@ -1,0 +1,145 @@
+//! Weighing a profile's assertions against each other. It marks, and never picks a winner.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use uaix_core::EntryId;
+
+use super::when::DAY_MILLIS;
+use super::{
+    Assertion, Caveat, Claim, Class, Dossier, Recorded, Source, Terms, Value, ViewRequest,
+};
+use crate::Time;
+
+/// What an assertion rests on, through all that it is derived from.
+#[derive(Clone)]
+struct Footing<'d> {
+    sources: Vec<&'d Source>,
+    /// When the oldest of that was observed, in Unix milliseconds.
+    observed: i64,
+    is_undermined: bool,
+}
+
+/// The claims that were believed when `request` says, and that held at `at`, newest first.
+pub(super) fn claims(dossier: &Dossier, request: &ViewRequest, at: Time) -> Vec<Claim> {
+    let footings = footings(dossier, request);
+    let is_wanted = |recorded: &&Recorded| {
+        let assertion = &recorded.assertion.0;
+        request.believes(recorded)
+            && assertion.holds_at(at)
+            && dossier.terms.permit(&assertion.predicate)
+            && assertion
+                .context
+                .as_ref()
+                .is_none_or(|c| request.contexts.contains(c))
+    };
+    let held: Vec<_> = dossier.assertions.iter().rev().filter(is_wanted).collect();
+    let mut peers = HashMap::<_, Vec<&Recorded>>::new();
+    let mut disputes = HashMap::<_, BTreeSet<EntryId>>::new();
+    let ids: HashSet<_> = held.iter().map(|recorded| recorded.id).collect();
+    for recorded in &held {
+        let assertion = &recorded.assertion.0;
+        peers
+            .entry((&assertion.predicate, &assertion.context))
+            .or_default()
+            .push(recorded);
+        for disputed in assertion.disputes.iter().filter(|id| ids.contains(id)) {
+            disputes.entry(recorded.id).or_default().insert(*disputed);
+            disputes.entry(*disputed).or_default().insert(recorded.id);
+        }
+    }
+
+    let claim = |recorded: &&Recorded| {
+        let (assertion, footing) = (&recorded.assertion.0, &footings[&recorded.id]);
+        let mut conflicts = disputes.remove(&recorded.id).unwrap_or_default();
+        let mut sources = footing.sources.clone();
+        for peer in &peers[&(&assertion.predicate, &assertion.context)] {
+            match assertion.value.agrees_with(&peer.assertion.0.value) {
+                Some(true) => sources.extend(&footings[&peer.id].sources),
+                Some(false) if are_exclusive(assertion, &peer.assertion.0, &dossier.terms) => {
+                    conflicts.insert(peer.id);
+                }
+                _ => {}
+            }
+        }
+        let age = at.unix_millis() - footing.observed;
+        let is_stale = dossier
+            .terms
+            .fresh_for_days
+            .is_some_and(|days| age > i64::from(days) * DAY_MILLIS);
+        let caveats = [
+            is_stale.then_some(Caveat::Stale),
+            recorded.reviewed.is_none().then_some(Caveat::Unreviewed),
+            footing.is_undermined.then_some(Caveat::BasisWithdrawn),
+        ];
+        Claim {
+            id: recorded.id,
+            assertion: recorded.assertion.clone(),
+            stored_at: recorded.stored.at,
+            conflicts_with: conflicts.into_iter().collect(),
+            origins: origins(&sources),
+            caveats: caveats.into_iter().flatten().collect(),
+        }
+    };
+    held.iter().map(claim).collect()
+}
+
+/// Whether two different values of one predicate cannot both hold.
+fn are_exclusive(a: &Assertion, b: &Assertion, terms: &Terms) -> bool {
+    let denies = |value: &Value| matches!(value, Value::Absent | Value::Boolean { boolean: false });
+    !terms.many_valued.contains(&a.predicate) || denies(&a.value) || denies(&b.value)
+}
+
+/// A basis is proposed before what is derived from it, so one pass in that order is enough.
+fn footings<'d>(dossier: &'d Dossier, request: &ViewRequest) -> HashMap<EntryId, Footing<'d>> {
+    let mut in_order: Vec<_> = dossier.assertions.iter().collect();
+    in_order.sort_by_key(|recorded| recorded.id);
+    let mut all = HashMap::<_, Footing<'d>>::new();
+    for recorded in in_order {
+        let assertion = &recorded.assertion.0;
+        let is_first_hand =
+            assertion.derived_from.is_empty() && assertion.class != Class::Inference;
+        let mut footing = Footing {
+            sources: assertion
+                .evidence
+                .iter()
+                .filter(|_| is_first_hand)
+                .collect(),
+            observed: assertion
+                .observed_at
+                .map_or(recorded.stored.at.unix_millis(), |when| when.end()),
+            is_undermined: !request.believes(recorded),
+        };
+        for id in &assertion.derived_from {
+            let Some(basis) = all.get(id) else {
+                footing.is_undermined = true;
+                continue;
+            };
+            for source in basis.sources.iter().filter(|_| !basis.is_undermined) {
+                if !footing.sources.contains(source) {
+                    footing.sources.push(source);
+                }
+            }
+            footing.observed = footing.observed.min(basis.observed);
+            footing.is_undermined |= basis.is_undermined;
+        }
+        all.insert(recorded.id, footing);
+    }
+    all
+}
+
+/// How many of the sources share no origin, speaker or raw evidence with an earlier one.
+fn origins(sources: &[&Source]) -> usize {
+    let (mut origins, mut speakers, mut entries) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let is_new = |source: &&&Source| {
+        let news = [
+            origins.insert(source.origin.as_str().to_lowercase()),
+            source
+                .speaker
+                .clone()
+                .is_none_or(|speaker| speakers.insert(speaker)),
+            source.entry.is_none_or(|entry| entries.insert(entry)),
+        ];
+        !news.contains(&false)
+    };
+    sources.iter().filter(is_new).count()
+}

@@ -1,0 +1,168 @@
+//! Memory proposals from other agents. A packet is recorded and held; nothing in it is acted on.
+
+use uaix_core::{
+    Destination, Digest, EntryId, MemoryDraft, NewEntry, Problem, ProblemKind, Reason, Result,
+    Sensitivity, Subject,
+};
+use uaix_interop::envelope::{
+    Body, Envelope, Proposed, ProposedAssertion, ProposedNote, SourceType,
+};
+
+use crate::entity::{Assertion, Class, EntityProfile};
+use crate::item::Labels;
+use crate::stored::{self, EVIDENCE, LONG_TERM};
+use crate::{Context, Evidence, Note, Review, Time};
+
+fn refuse(cause: impl Into<String>, help: &str) -> Problem {
+    Problem::new(ProblemKind::Field, cause, help)
+}
+
+impl Review {
+    /// Holds what a memory proposal carries for review, whatever the package's policy, and returns
+    /// the id by which it is [decided](Self::decide) on.
+    ///
+    /// The packet is kept as raw evidence, which the note or assertion cites. The same proposal
+    /// received again by this caller is the same candidate. Any other packet is refused, so a
+    /// record of what was done cannot become memory unless someone proposes a memory from it.
+    pub fn receive(&self, packet: &Envelope) -> Result<EntryId> {
+        let Body::MemoryProposal(proposal) = packet.body() else {
+            let cause = format!("a packet of {} is no memory proposal", packet.profile());
+            return Err(refuse(cause, "propose a memory that cites it").into());
+        };
+        let name = match &packet.delivery().idempotency_key {
+            Some(key) => ("key", key.to_string()),
+            None => ("message", packet.message_id().to_string()),
+        };
+        let key = serde_json::to_vec(&(&packet.source().agent_id, name)).expect("names serialize");
+        let package = self
+            .package
+            .with_key(format!("proposal {}", Digest::of(key)))?;
+        package.change_memory(packet.body_hash().as_bytes(), |draft| {
+            if packet.is_expired(draft.before().now()) {
+                return Err(refuse("the proposal has expired", "ask for a new one").into());
+            }
+            let mut intake = Intake { draft, packet };
+            match &proposal.memory {
+                Proposed::Note(note) => intake.note(note),
+                Proposed::Assertion(proposed) => {
+                    let (subject, assertion) = read_assertion(proposed, proposal.source_type)?;
+                    let profile = EntityProfile::new(
+                        self.package.clone(),
+                        subject.clone(),
+                        proposed.purpose.parse()?,
+                    );
+                    intake.assertion(&profile, subject, assertion)
+                }
+                Proposed::Record(record) => {
+                    let (path, expect) = (record.path.clone(), record.expected_revision);
+                    let packet = intake.keep_packet(&Labels::at(Sensitivity::FULL))?;
+                    let entry = NewEntry::new(record.content.clone()).source(packet);
+                    intake
+                        .draft
+                        .submit(&Destination::Record { path, expect }, &entry)
+                }
+                Proposed::Evidence(proposed) => {
+                    let mut evidence = Evidence::new(&proposed.text);
+                    evidence.labels = Labels::at(proposed.sensitivity_level.unwrap_or_default());
+                    let packet = intake.keep_packet(&evidence.labels)?;
+                    intake.hold(EVIDENCE, stored::evidence(&evidence)?, packet)
+                }
+                _ => {
+                    Err(refuse("the proposal carries an unknown kind of memory", "upgrade").into())
+                }
+            }
+        })
+    }
+}
+
+fn read_assertion(
+    proposed: &ProposedAssertion,
+    source: SourceType,
+) -> Result<(Subject, Assertion), Problem> {
+    let assertion: Assertion =
+        serde_json::from_str(&proposed.claim.to_canonical()).map_err(|error| {
+            let cause = format!("/body/memory/assertion/claim: {error}");
+            refuse(cause, "write it as the schema of an assertion says")
+        })?;
+    // Second-hand material must not pass for something that was seen.
+    let class = match source {
+        SourceType::Inference => Class::Inference,
+        SourceType::Document | SourceType::ColdMemory => Class::Imported,
+        _ => assertion.class,
+    };
+    if class != assertion.class {
+        let cause = format!(
+            "a claim whose source is {source} has the class {class}, not {}",
+            assertion.class
+        );
+        return Err(refuse(cause, "correct one of the two"));
+    }
+    Ok((
+        Subject::new(&proposed.issuer, &proposed.subject)?,
+        assertion,
+    ))
+}
+
+struct Intake<'a, 'd, 'e> {
+    draft: &'a mut MemoryDraft<'d, 'e>,
+    packet: &'a Envelope,
+}
+
+impl Intake<'_, '_, '_> {
+    fn note(&mut self, proposed: &ProposedNote) -> Result<EntryId> {
+        let mut note = Note::new(&proposed.text);
+        (note.speaker, note.thread) = (proposed.speaker.clone(), proposed.thread.clone());
+        note.at = proposed
+            .at
+            .and_then(|at| Time::from_unix_millis(at.unix_millis()));
+        note.labels = Labels {
+            context: proposed.context.clone().map(Context::new).transpose()?,
+            about: proposed
+                .about
+                .iter()
+                .map(|subject| subject.parse())
+                .collect::<Result<_, _>>()?,
+            ..Labels::at(proposed.sensitivity_level.unwrap_or_default())
+        };
+        let packet = self.keep_packet(&note.labels)?;
+        self.hold(
+            LONG_TERM,
+            stored::item(&note.citing(packet).into())?,
+            packet,
+        )
+    }
+
+    fn assertion(
+        &mut self,
+        profile: &EntityProfile,
+        subject: Subject,
+        mut assertion: Assertion,
+    ) -> Result<EntryId> {
+        let dossier = profile.load(self.draft.before())?;
+        let packet = self.keep_packet(&Labels {
+            about: assertion.others().cloned().chain([subject]).collect(),
+            ..Labels::at(assertion.sensitivity)
+        })?;
+        // The sender's ids mean nothing here. Its sources are known only through the packet, so
+        // they count as one origin.
+        assertion
+            .evidence
+            .iter_mut()
+            .for_each(|source| source.entry = Some(packet));
+        let reason = Reason::new(format!("proposed in message {}", self.packet.message_id()))?;
+        let entry = profile.admit(&dossier, &assertion, &reason)?;
+        self.hold(&assertion.class.log(), entry, packet)
+    }
+
+    /// The packet has the memory's words, so it is hidden and erased as the memory is.
+    fn keep_packet(&mut self, labels: &Labels) -> Result<EntryId> {
+        let mut evidence = Evidence::new(self.packet.to_string());
+        evidence.labels = labels.clone();
+        self.draft.append(EVIDENCE, &stored::evidence(&evidence)?)
+    }
+
+    fn hold(&mut self, log: &str, entry: NewEntry, packet: EntryId) -> Result<EntryId> {
+        self.draft
+            .submit(&stored::destination(log), &entry.source(packet))
+    }
+}

@@ -1,0 +1,233 @@
+//! [`Review`]: what waits in a package, in typed form, and the decisions on it.
+//!
+//! The mechanism is the engine's, which is why no token can go around it.
+
+use serde::{Deserialize, Serialize};
+use uaix_core::{
+    Authority, Decision, Destination, EntryId, LogName, LogicalPath, PackageId, Result, RevisionId,
+    Sensitivity, StoredPackage, Subject, Submission, Verdict, Wrote,
+};
+
+use crate::entity::journal::Event;
+use crate::entity::{Assertion, Class, Purpose};
+use crate::stored::{self, EVIDENCE, LONG_TERM};
+use crate::{Evidence, Item, Note, Time, Trajectory, Untrusted};
+
+/// The review of one package's notes, assertions and proposals, as one caller may take part in it.
+#[derive(Clone, Debug)]
+pub struct Review {
+    pub(crate) package: StoredPackage,
+}
+
+/// Something that was held for review.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The id by which it is decided on.
+    pub id: EntryId,
+    /// What it would add.
+    pub content: Untrusted<Submitted>,
+    /// When it was submitted.
+    pub at: Time,
+    /// By whom.
+    pub producer: Authority,
+    /// The clearance that it takes to read it.
+    #[serde(rename = "sensitivity_level")]
+    pub sensitivity: Sensitivity,
+    /// The raw evidence that has the packet which proposed it, if one did.
+    pub packet: Option<EntryId>,
+    /// Whether it has been neither accepted nor rejected.
+    pub is_waiting: bool,
+    /// The decisions on it, oldest first.
+    pub decisions: Vec<Decision>,
+}
+
+/// What a [`Candidate`] would add.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Submitted {
+    /// A note.
+    Note(Note),
+    /// A trajectory.
+    Trajectory(Trajectory),
+    /// Raw evidence, which is not recalled even if it is accepted.
+    Evidence(Evidence),
+    /// An assertion of an entity profile.
+    Assertion {
+        /// The profile's subject.
+        subject: Subject,
+        /// The profile's purpose.
+        purpose: Purpose,
+        /// The assertion.
+        assertion: Assertion,
+    },
+    /// A revision of a record.
+    Record {
+        /// The record.
+        path: LogicalPath,
+        /// The head that it follows.
+        expect: Option<RevisionId>,
+        /// Its text.
+        text: String,
+    },
+    /// An entry that this crate cannot read as any of those.
+    Other {
+        /// Its log.
+        log: Option<LogName>,
+        /// Its bytes, as far as they are text.
+        text: String,
+    },
+}
+
+impl Submitted {
+    fn of(
+        package: PackageId,
+        Submission {
+            entry, destination, ..
+        }: &Submission,
+    ) -> Self {
+        let text = || String::from_utf8_lossy(&entry.content).into_owned();
+        let log = match destination {
+            Destination::Record { path, expect } => {
+                return Self::Record {
+                    path: path.clone(),
+                    expect: *expect,
+                    text: text(),
+                };
+            }
+            Destination::Log(log) => Some(log),
+            _ => None,
+        };
+        let known = match log.map(LogName::as_str) {
+            Some(LONG_TERM) => stored::parse(entry).map(|item| match item {
+                Item::Note(note) => Self::Note(note.sensitivity(entry.sensitivity)),
+                Item::Trajectory(steps) => Self::Trajectory(steps.sensitivity(entry.sensitivity)),
+            }),
+            Some(EVIDENCE) => stored::parse(entry).map(Self::Evidence),
+            _ => Class::of(destination)
+                .and_then(|class| Event::assertion(package, entry, class).ok())
+                .map(
+                    |Event {
+                         subject,
+                         purpose,
+                         body,
+                         ..
+                     }| Self::Assertion {
+                        subject,
+                        purpose,
+                        assertion: body.assertion,
+                    },
+                ),
+        };
+        known.unwrap_or_else(|| Self::Other {
+            log: log.cloned(),
+            text: text(),
+        })
+    }
+}
+
+impl Review {
+    /// The review of `package`.
+    pub fn new(package: StoredPackage) -> Self {
+        Self { package }
+    }
+
+    /// Says whether new notes and trajectories wait for review. By default they do not. It needs
+    /// the scope `package:admin`.
+    ///
+    /// [`remember`](crate::Memory::remember) then returns the ids of [`Candidate`]s.
+    pub fn hold_notes(&self, holds: bool) -> Result<()> {
+        self.package
+            .set_review_policy([(LONG_TERM, holds)])
+            .map(drop)
+    }
+
+    /// Says whether new assertions of these classes wait for review. By default all do. It needs
+    /// the scope `package:admin`.
+    pub fn hold_assertions(
+        &self,
+        classes: impl IntoIterator<Item = Class>,
+        holds: bool,
+    ) -> Result<()> {
+        let logs = classes.into_iter().map(|class| (class.log(), holds));
+        self.package.set_review_policy(logs).map(drop)
+    }
+
+    /// Whether new notes and trajectories wait for review.
+    pub fn holds_notes(&self) -> Result<bool> {
+        Ok(self.package.review_policy()?.holds(LONG_TERM))
+    }
+
+    /// The classes of assertion that wait for review.
+    pub fn held_classes(&self) -> Result<Vec<Class>> {
+        let policy = self.package.review_policy()?;
+        Ok(Class::ALL
+            .iter()
+            .copied()
+            .filter(|class| policy.holds(class.log()))
+            .collect())
+    }
+
+    /// What has been neither accepted nor rejected, oldest first. It needs the scope `memory:review`.
+    pub fn waiting(&self) -> Result<Vec<Candidate>> {
+        self.list(Submission::is_waiting)
+    }
+
+    /// The part of [`waiting`](Self::waiting) that is marked as being about `subject`.
+    pub fn waiting_about(&self, subject: &Subject) -> Result<Vec<Candidate>> {
+        self.list(|submission| submission.is_waiting() && submission.entry.is_about(subject))
+    }
+
+    /// All that has been held, decided or not, oldest first. It needs the scope `memory:review`.
+    pub fn all(&self) -> Result<Vec<Candidate>> {
+        self.list(|_| true)
+    }
+
+    /// The accepted notes that are marked as being about `subject`, in every context, oldest first.
+    /// It needs the scope `memory:review`.
+    pub fn notes_about(&self, subject: &Subject) -> Result<Vec<(EntryId, Untrusted<Note>)>> {
+        self.package.read_memory(|memory| {
+            memory.require_reviewer()?;
+            let mut notes = Vec::new();
+            for entry in memory.entries(LONG_TERM)?.about(subject) {
+                let entry = entry?;
+                if let Item::Note(note) = stored::read(self.package.id(), &entry)? {
+                    notes.push((entry.id, Untrusted(note.sensitivity(entry.sensitivity))));
+                }
+            }
+            Ok(notes)
+        })
+    }
+
+    /// Accepts, rejects or defers a candidate. Accepting writes it once, however often it is said.
+    /// See [`StoredPackage::decide`].
+    pub fn decide(
+        &self,
+        id: EntryId,
+        verdict: Verdict,
+        reason: impl AsRef<str>,
+    ) -> Result<Option<Wrote>> {
+        self.package.decide(id, verdict, reason)
+    }
+
+    fn list(&self, is_wanted: impl Fn(&Submission) -> bool) -> Result<Vec<Candidate>> {
+        let candidate = |submission: Submission| Candidate {
+            content: Untrusted(Submitted::of(self.package.id(), &submission)),
+            is_waiting: submission.is_waiting(),
+            id: submission.entry.id,
+            at: submission.entry.at.into(),
+            producer: submission.entry.producer,
+            sensitivity: submission.entry.sensitivity,
+            packet: submission.entry.sources.first().copied(),
+            decisions: submission.decisions,
+        };
+        Ok(self
+            .package
+            .submissions()?
+            .into_iter()
+            .filter(is_wanted)
+            .map(candidate)
+            .collect())
+    }
+}
