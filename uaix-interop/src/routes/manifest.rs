@@ -4,10 +4,13 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
-use uaix_core::{Error, Json, ProblemKind, Result};
+use uaix_core::{Error, Json, Problem, ProblemKind, Result};
 
 use super::{ExecutabilityMatrix, Method, Route, SurfaceMatrix};
 use crate::shape::{self, Fault, Shape, choice, object};
+
+/// The most routes, and the most actions, of one manifest.
+const ENTRIES: usize = 4096;
 
 choice! {
     /// The codes of the least response that an action gives.
@@ -163,6 +166,16 @@ impl Manifest {
 
     /// Reads a parsed manifest.
     pub fn from_json(json: Json) -> Result<Self> {
+        for key in ["routes", "semantic_actions"] {
+            if json
+                .get(key)
+                .and_then(Json::as_array)
+                .is_some_and(|list| list.len() > ENTRIES)
+            {
+                let cause = format!("/{key} is over the limit of {ENTRIES} entries");
+                return Err(Problem::new(ProblemKind::Limit, cause, "split the manifest").into());
+            }
+        }
         let mut faults = Vec::new();
         let mark = Self::MARKS.iter().find_map(|key| json.get(key));
         shape::expect(

@@ -10,6 +10,9 @@ use uaix_core::{Error, Json, Problem, ProblemKind};
 
 pub(crate) use declare::{choice, object};
 
+/// Once a document has failed, findings beyond this many are dropped, which bounds their memory.
+pub(crate) const FINDINGS: usize = 10_000;
+
 /// A place where a document departs from its type.
 #[derive(Debug)]
 pub(crate) struct Fault {
@@ -19,7 +22,7 @@ pub(crate) struct Fault {
 
 /// A type with a JSON form.
 pub(crate) trait Shape: Sized {
-    /// Reads the value at `pointer`. `None` comes with at least one new fault.
+    /// Reads the value at `pointer`. `None` means that there is a fault.
     fn read(json: &Json, pointer: &str, faults: &mut Vec<Fault>) -> Option<Self>;
 }
 
@@ -36,7 +39,7 @@ pub(crate) fn expect<T>(
     pointer: &str,
     faults: &mut Vec<Fault>,
 ) -> Option<T> {
-    if value.is_none() {
+    if value.is_none() && faults.len() < FINDINGS {
         faults.push(Fault {
             pointer: pointer.to_owned(),
             message: format!("it must be {what}"),

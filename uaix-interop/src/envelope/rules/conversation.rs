@@ -32,6 +32,18 @@ pub fn check_conversation<'a>(
             entries.push(Entry::of(Packet { json, root }));
         }
     }
+    if entries.is_empty() {
+        let nothing = Packet {
+            json: &Json::Null,
+            root: "",
+        };
+        nothing.breaks(
+            Rule::BrokenSequence,
+            "",
+            "the conversation has no packet",
+            &mut report,
+        );
+    }
     entries.sort_by_key(|entry| entry.sequence.unwrap_or(u32::MAX));
 
     let thread = Thread::of(&entries);
@@ -106,8 +118,15 @@ impl<'a> Thread<'a> {
         }
     }
 
+    /// The first packet with `entry`'s id, if that is another.
+    fn namesake(&self, entry: &Entry<'_>) -> Option<&'a Entry<'a>> {
+        let first = *self.by_id.get(entry.id.as_ref()?)?;
+        (first.packet.root != entry.packet.root).then_some(first)
+    }
+
     fn children(&self, entry: &Entry<'_>) -> impl Iterator<Item = &'a Entry<'a>> {
-        let children = entry.id.as_ref().and_then(|id| self.by_parent.get(id));
+        let id = entry.id.as_ref().filter(|_| self.namesake(entry).is_none());
+        let children = id.and_then(|id| self.by_parent.get(id));
         children.into_iter().flatten().copied()
     }
 
@@ -132,9 +151,7 @@ impl<'a> Thread<'a> {
                     "it is not that of the conversation's first packet",
                 );
             }
-            if let Some(first) = entry.id.as_ref().and_then(|id| self.by_id.get(id))
-                && first.packet.root != entry.packet.root
-            {
+            if let Some(first) = self.namesake(entry) {
                 let message = format!("the packet at {} has it too", first.packet.root);
                 broken("/message_id", &message);
             }

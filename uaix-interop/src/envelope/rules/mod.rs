@@ -140,6 +140,10 @@ impl Packet<'_> {
     }
 
     fn breaks(self, rule: Rule, pointer: &str, message: impl Into<String>, report: &mut Report) {
+        let has_failed = report.findings.last().is_some_and(Finding::is_error);
+        if has_failed && report.findings.len() >= shape::FINDINGS {
+            return;
+        }
         report.findings.push(Finding {
             rule,
             severity: rule.severity(),

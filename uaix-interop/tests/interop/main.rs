@@ -1,0 +1,8 @@
+//! Every format, through the public API.
+
+#[cfg(feature = "envelopes")]
+mod envelope;
+#[cfg(any(feature = "envelopes", feature = "routes"))]
+mod patch;
+#[cfg(feature = "routes")]
+mod routes;
