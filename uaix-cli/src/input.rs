@@ -56,16 +56,38 @@ pub(crate) fn content(file: &Path, path: &LogicalPath, console: Console) -> Resu
 
 /// The text of `file`, in any encoding that a record may be saved in.
 pub(crate) fn text(file: &Path) -> Result<String> {
-    let converted = normalize(&Dimension::Identity.path(), bytes(file)?);
+    text_up_to(file, limits::FILE_BYTES)
+}
+
+fn text_up_to(file: &Path, limit: u64) -> Result<String> {
+    let converted = normalize(&Dimension::Identity.path(), bytes_up_to(file, limit)?);
     let (text, _) = converted.map_err(|problem| problem.in_file(name(file).display()))?;
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
-fn is_standard_input(file: &Path) -> bool {
+/// The text of standard input, or of a regular file that opens as JSON does. Little of any other
+/// file is read, since it may be a large archive.
+pub(crate) fn json_text(file: &Path) -> Result<Option<String>> {
+    let opens_as_json = || {
+        let is_padding = |byte: &u8| b" \t\r\n\0\xEF\xBB\xBF\xFE\xFF".contains(byte);
+        let bytes = io::BufReader::new(File::open(file).ok()?).bytes();
+        let first = bytes
+            .take(4096)
+            .map_while(io::Result::ok)
+            .find(|byte| !is_padding(byte))?;
+        Some(b"{[".contains(&first))
+    };
+    let is_json = is_standard_input(file) || file.is_file() && opens_as_json() == Some(true);
+    is_json
+        .then(|| text_up_to(file, limits::PACKAGE_BYTES))
+        .transpose()
+}
+
+pub(crate) fn is_standard_input(file: &Path) -> bool {
     file == Path::new("-")
 }
 
-fn name(file: &Path) -> &Path {
+pub(crate) fn name(file: &Path) -> &Path {
     match is_standard_input(file) {
         true => Path::new("standard input"),
         false => file,

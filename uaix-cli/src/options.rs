@@ -32,6 +32,10 @@ pub(crate) struct Declare {
 }
 
 impl Declare {
+    pub(crate) fn is_given(&self) -> bool {
+        !(self.profiles.is_empty() && self.triggers.is_empty() && self.in_scope.is_empty())
+    }
+
     pub(crate) fn options(&self) -> Result<AdoptOptions> {
         let mut options = AdoptOptions::new();
         for name in &self.profiles {

@@ -6,6 +6,7 @@ use clap::Args;
 use serde::Serialize;
 use uaix_core::{CheckReport, Error, FileState, Package};
 
+use super::validate::{self, Document, Validate};
 use crate::card::Mapped;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -15,16 +16,19 @@ use crate::text::{self, Text};
 /// Verify a folder, archive or card, and report every problem at once
 ///
 /// It fails if the package would not boot. A plain folder is judged as it would be once sealed.
-/// Nothing is changed.
+/// It also checks a UAI-1 packet, a conversation of them, or a compatibility manifest, each told by
+/// its content. Nothing is changed.
 #[derive(Debug, Args)]
 #[command(after_help = "\
 Examples:
   uaix check mara
   uaix check mara.uaix --trust author.pub
   uaix check card.png --profile npc-standard
-  uaix check notes --profile project-handoff --json")]
+  uaix check notes --profile project-handoff --json
+  uaix check conversation.jsonl
+  uaix check uaix-agent-access.json --llms llms.txt")]
 pub(crate) struct Check {
-    /// A folder, a .uaix, a ZIP, or a card or lorebook
+    /// A folder, a .uaix, a ZIP, a card or lorebook, or a JSON file of packets or routes
     path: PathBuf,
 
     #[command(flatten)]
@@ -35,6 +39,9 @@ pub(crate) struct Check {
 
     #[command(flatten)]
     trust: Trust,
+
+    #[command(flatten)]
+    validate: Validate,
 }
 
 #[derive(Serialize)]
@@ -47,8 +54,19 @@ struct Checked<'a> {
 impl Check {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let (console, trusted) = (context.console, self.trust.keys()?);
+        let reader = self.mapped.reader()?;
+        if !reader.has_mapping()
+            && let Some(document) = Document::at(&self.path)?
+        {
+            let options = "--profile, --declare or --in-scope";
+            validate::refuse(self.declare.is_given(), options, "a package")?;
+            return self
+                .validate
+                .run(document, &self.path, trusted.as_deref(), console);
+        }
+        self.validate.unused()?;
         let options = self.declare.options()?;
-        let (report, is_card) = match self.mapped.reader()?.card(&self.path)? {
+        let (report, is_card) = match reader.card(&self.path)? {
             Some(card) => {
                 let mut report = card.package(&options)?.report();
                 report.notes.extend_from_slice(card.source.notes());

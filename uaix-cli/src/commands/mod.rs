@@ -22,6 +22,7 @@ mod seal;
 mod sign;
 mod starter;
 mod tally;
+mod validate;
 
 use crate::context::Context;
 use crate::failure::Result;

@@ -1,6 +1,7 @@
 //! Drives the real `uaix` binary, on both embedded stores.
 
 mod conflicts;
+mod documents;
 #[cfg(unix)]
 mod faults;
 mod files;
