@@ -75,7 +75,8 @@ pub(crate) fn json_text(file: &Path) -> Result<Option<String>> {
             .take(4096)
             .map_while(io::Result::ok)
             .find(|byte| !is_padding(byte))?;
-        Some(b"{[".contains(&first))
+        // A code fence or a comment counts, so that the error is about that and not about a ZIP.
+        Some(b"{[`/#".contains(&first))
     };
     let is_json = is_standard_input(file) || file.is_file() && opens_as_json() == Some(true);
     is_json

@@ -37,6 +37,8 @@ fn packets_are_told_by_content_however_they_were_saved() {
         "no errors",
     );
 
+    scene.write("fenced", format!("```json\n{ask}\n```\n"));
+    assert_has(scene.fails("check fenced", 1, "invalid_json"), "found '`'");
     scene.write("cut", &ask.to_string()[..200]);
     assert_has(
         scene.fails("check cut", 1, "invalid_json"),
