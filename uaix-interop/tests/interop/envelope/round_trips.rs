@@ -12,7 +12,7 @@ fn every_kind_is_read_back_as_it_was_built() {
         let envelope = sent
             .iter()
             .find(|e| e.body().kind() == Some(*kind))
-            .expect(kind.as_str());
+            .unwrap_or_else(|| panic!("no packet is a {kind}"));
         let pretty = serde_json::to_string_pretty(envelope)
             .unwrap()
             .replace('\n', "\r\n");
