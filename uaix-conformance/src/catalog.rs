@@ -78,6 +78,12 @@ macro_rules! __catalog {
                 "A commit with a base is Stale if the package does not exist.",
             taken_binding_is_refused:
                 "Creating a package under another's binding is BindingTaken and writes nothing.",
+            package_is_hidden_and_shown_again:
+                "Hiding a package takes its heads away, and a later commit can put them back.",
+            commits_are_applied_in_order:
+                "commit_all applies every commit, also several of one package.",
+            commits_stop_at_the_first_refusal:
+                "commit_all keeps the commits before one that is refused, and applies none after it.",
         }
         contract::erase {
             erased_package_leaves_nothing:

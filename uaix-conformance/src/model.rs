@@ -285,10 +285,10 @@ impl Draft {
         commit.profile = Some(Profile::open().name());
         commit.manifest_revision = Some(after.manifest_revision);
         commit.at = SystemEnvironment.now();
+        commit.heads = self.head_changes();
         if after.hidden {
             return commit;
         }
-        commit.heads = self.head_changes();
         let is_new = self.base.is_none() || self.shown.is_none();
         if after.binding.is_some() && (is_new || !commit.heads.is_empty()) {
             let (id, revision) = (after.key.package, after.manifest_revision);
@@ -301,7 +301,8 @@ impl Draft {
     fn head_changes(&self) -> Vec<HeadChange> {
         let mut sides: BTreeMap<_, [Option<HeadEntry>; 2]> = BTreeMap::new();
         let before = self.shown.iter().flatten().map(|head| (0, head));
-        for (side, (path, head)) in before.chain(self.after.heads.iter().map(|head| (1, head))) {
+        let after = self.after.heads.iter().filter(|_| !self.after.hidden);
+        for (side, (path, head)) in before.chain(after.map(|head| (1, head))) {
             sides.entry(path).or_default()[side] = Some(head.clone());
         }
         let changed = sides.into_iter().filter(|(_, [then, now])| then != now);

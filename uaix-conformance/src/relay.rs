@@ -1,7 +1,8 @@
 //! A store that passes every call on to another, over a link.
 
+use uaix_core::ProjectId;
 use uaix_core::store::{
-    Commit, Erasure, HandEdit, Outcome, PackageKey, PackageQuery, PackageSummary, Page,
+    Commit, Erasure, HandEdit, Outcome, PackageKey, PackageQuery, PackageSummary, Page, Progress,
     RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
 };
 
@@ -64,6 +65,11 @@ impl<S: Store, L: Link> Store for Relay<S, L> {
         self.link.carry_commit(|| self.store.commit(commit))
     }
 
+    fn commit_all(&self, commits: &[Commit]) -> Progress {
+        let progress = self.link.carry(|| Ok(self.store.commit_all(commits)));
+        progress.unwrap_or_else(|error| Progress::new(0, Err(error)))
+    }
+
     fn erase(&self, erasure: &Erasure) -> StoreResult<()> {
         self.link.carry(|| self.store.erase(erasure))
     }
@@ -74,5 +80,9 @@ impl<S: Store, L: Link> Store for Relay<S, L> {
 
     fn audit(&self, key: &PackageKey) -> StoreResult<Vec<String>> {
         self.link.carry(|| self.store.audit(key))
+    }
+
+    fn sweep(&self, project: &ProjectId) -> StoreResult<usize> {
+        self.link.carry(|| self.store.sweep(project))
     }
 }

@@ -4,7 +4,7 @@ use uaix_core::Sequence;
 use uaix_core::store::{Incarnation, Outcome};
 
 use super::BULK;
-use crate::check::Check;
+use crate::check::{Check, same};
 use crate::model::{Draft, Model};
 use crate::trial::Trial;
 
@@ -138,4 +138,49 @@ pub(crate) fn taken_binding_is_refused(t: &Trial) -> Check {
         t.compare("in the binding's holder", holder)?;
     }
     t.compare_listing(&t.project, &holders)
+}
+
+pub(crate) fn package_is_hidden_and_shown_again(t: &Trial) -> Check {
+    let model = t.land(t.create("ada")?.draft().bulk(3, "kept")?)?;
+    let model = t.land(model.draft().hidden())?;
+    t.compare("after a package is hidden", &model)?;
+    let draft = model.draft();
+    let version = draft.after.version;
+    let model = t.land(draft.unveiled(version).note("back")?)?;
+    t.compare("after it is shown again", &model)?;
+    same("the audit's faults", Vec::new(), t.store.audit(&model.key)?)
+}
+
+#[track_caller]
+fn offer_all(t: &Trial, drafts: &[&Draft], committed: usize, outcome: Outcome) -> Check {
+    let commits: Vec<_> = drafts.iter().map(|draft| draft.commit()).collect();
+    let progress = t.store.commit_all(&commits);
+    let found = (progress.committed, progress.outcome?);
+    same("how far the commits got", (committed, outcome), found)
+}
+
+pub(crate) fn commits_are_applied_in_order(t: &Trial) -> Check {
+    offer_all(t, &[], 0, Outcome::Committed)?;
+    let first = t.blank("ada")?.draft().note("one")?;
+    let other = t.create("bob")?.draft().note("two")?;
+    let second = first.after.draft().note("three")?;
+    offer_all(t, &[&first, &other, &second], 3, Outcome::Committed)?;
+    t.compare("after two commits of one package", &second.after)?;
+    t.compare("after a commit between them", &other.after)
+}
+
+pub(crate) fn commits_stop_at_the_first_refusal(t: &Trial) -> Check {
+    let (old, mut untouched) = (t.create("ada")?, t.create("bob")?);
+    let mut winner = t.land(old.draft().note("the winner")?)?;
+    let early = t.blank("cy")?.draft().note("in time")?;
+    let stale = old.draft().note("the loser")?;
+    // Its base is the version that the winner made too.
+    let sequel = stale.after.draft().note("the loser's sequel")?;
+    let late = untouched.draft().note("too late")?;
+    offer_all(t, &[&early, &stale, &sequel, &late], 1, Outcome::Stale)?;
+    t.compare("after a commit before a refusal", &early.after)?;
+    winner.must_lack(&sequel.after);
+    t.compare("after a refusal", &winner)?;
+    untouched.must_lack(&late.after);
+    t.compare("after a commit behind a refusal", &untouched)
 }

@@ -42,6 +42,8 @@ caught! {
     receipt_follows_its_commit => snapshot_is_of_one_instant;
     receipt_precedes_its_commit => snapshot_is_of_one_instant, stale_commit_writes_nothing;
     snapshot_is_torn => snapshot_is_of_one_instant;
+    commits_go_on_after_a_refusal => commits_stop_at_the_first_refusal;
+    hidden_is_for_good => package_is_hidden_and_shown_again;
     read_is_stale => read_sees_the_last_commit;
     line_ends_are_normalised => state_keeps_its_bytes, revisions_keep_their_bytes, rows_keep_their_bytes;
     bytes_pass_through_text => state_keeps_its_bytes, revisions_keep_their_bytes, rows_keep_their_bytes;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use uaix_core::store::{
     Commit, Erasure, MemoryStore, Outcome, PackageKey, PackageQuery, PackageSummary, Page,
-    RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
+    Progress, RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
 };
 
 macro_rules! rigged {
@@ -13,6 +13,8 @@ macro_rules! rigged {
         #[derive(Clone)]
         pub(crate) struct Rigged {
             pub(crate) sound: Arc<MemoryStore>,
+            /// Whether `commit_all` goes on after a refusal.
+            pub(crate) is_heedless: bool,
             $($method: Arc<dyn Fn(&MemoryStore, $($type),+) -> StoreResult<$answer> + Send + Sync>,)+
         }
 
@@ -20,6 +22,7 @@ macro_rules! rigged {
             pub(crate) fn new() -> Self {
                 Self {
                     sound: Arc::default(),
+                    is_heedless: false,
                     $($method: Arc::new(MemoryStore::$method),)+
                 }
             }
@@ -37,6 +40,19 @@ macro_rules! rigged {
             $(fn $method(&self, $($argument: $type),+) -> StoreResult<$answer> {
                 (self.$method)(&self.sound, $($argument),+)
             })+
+
+            fn commit_all(&self, commits: &[Commit]) -> Progress {
+                let mut stop = None;
+                for (committed, commit) in commits.iter().enumerate() {
+                    if stop.is_none() || self.is_heedless {
+                        let outcome = self.commit(commit);
+                        if !matches!(outcome, Ok(Outcome::Committed)) {
+                            stop.get_or_insert(Progress::new(committed, outcome));
+                        }
+                    }
+                }
+                stop.unwrap_or(Progress::new(commits.len(), Ok(Outcome::Committed)))
+            }
         }
     };
 }

@@ -138,3 +138,25 @@ pub(crate) fn snapshot_is_torn() -> Rigged {
         }))
     })
 }
+
+pub(crate) fn commits_go_on_after_a_refusal() -> Rigged {
+    let mut store = Rigged::new();
+    store.is_heedless = true;
+    store
+}
+
+pub(crate) fn hidden_is_for_good() -> Rigged {
+    Rigged::new().on_commit(|store, commit| {
+        let all = PackageQuery::new(
+            commit.package.project.clone(),
+            PackageFilter::After(None),
+            100,
+        );
+        let listed = store.packages(&all)?.items;
+        let mut commit = commit.clone();
+        commit.hidden |= listed
+            .iter()
+            .any(|p| p.id == commit.package.package && p.hidden);
+        store.commit(&commit)
+    })
+}
