@@ -116,6 +116,21 @@ pub(crate) fn persona_with(changes: &[(&str, &str)]) -> Package {
     plain(&kept.chain(changes.iter().copied()).collect::<Vec<_>>())
 }
 
+/// The template `guard`, with some of the persona's files replaced or added.
+pub(crate) fn guard(changes: &[(&str, &str)]) -> uaix_core::Template {
+    uaix_core::Template::new("guard", &persona_with(changes)).unwrap()
+}
+
+/// Each package's name, voice and memories, after checking that it is sound.
+pub(crate) fn scene(project: &Project) -> Vec<String> {
+    let describe = |package: &StoredPackage| {
+        package.verify().unwrap();
+        let (voice, memories) = (package.text(VOICE), package.memories());
+        format!("{}: {} {memories:?}", package.binding(), voice.trim())
+    };
+    project.packages().unwrap().iter().map(describe).collect()
+}
+
 /// An unpacked export that an author edits.
 pub(crate) struct Desk(TempDir);
 

@@ -1,6 +1,7 @@
 //! The engine's rules, each with its allowed case and its refused case, on the in-memory store.
 
 mod authority;
+mod batch;
 mod bootstrap;
 mod checkpoint;
 mod conflict;
@@ -14,7 +15,11 @@ mod import;
 mod integrity;
 mod lease;
 mod memory;
+mod patch;
 mod protection;
+mod save_file;
+mod saves;
+mod spawn;
 mod startup;
 mod transfer;
 mod wiretap;

@@ -127,6 +127,11 @@ impl Header {
 }
 
 impl MemoryEntry {
+    /// Whether the row's value is that of an entry.
+    pub(crate) fn is_in(row: &Row) -> bool {
+        Header::split(row).is_some()
+    }
+
     pub(crate) fn read(reader: &Reader, row: &Row) -> Result<Self> {
         let ((header, content), id) = Header::split(row)
             .zip(<[u8; 16]>::try_from(&row.key[..]).ok())

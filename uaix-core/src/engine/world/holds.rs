@@ -11,8 +11,8 @@ use crate::engine::authority::Need;
 use crate::engine::purge::hide_and_erase;
 use crate::engine::storage::{Phase, View};
 use crate::record::{PackageId, Sequence};
-use crate::store::{PackageSummary, Version};
-use crate::{Error, Project, Pruned, Result};
+use crate::store::Version;
+use crate::{Error, Project, Pruned, Result, StoredPackage};
 
 /// The commits that a prune makes after its horizon.
 const OWN_COMMITS: u64 = 3;
@@ -29,29 +29,39 @@ impl Holds {
 
 impl Project {
     /// [Prunes](crate::StoredPackage::prune) every package, and erases the despawned ones that no
-    /// save slot has. Each version of a template stays.
+    /// save slot has. Each version of a template stays. If a package fails, the others are pruned
+    /// all the same.
     pub fn prune(&self) -> Result<Pruned> {
-        self.settle()?;
-        self.sweep()?;
-        let summaries = self.summaries()?;
-        let holds = self.holds(summaries.iter().map(|s| (s.id, s.version)))?;
-        let mut total = Pruned::default();
-        for summary in summaries.iter().filter(|s| s.id != PackageId::RESERVED) {
-            match self.prune_one(summary, &holds) {
-                Err(Error::NotFound(_)) => {}
-                pruned => total.add(pruned?),
-            }
-        }
-        self.prune_reserved()?;
-        Ok(total)
+        let (mut total, mut failure) = (Pruned::default(), None);
+        self.prune_each(|_, outcome| match outcome {
+            Ok(pruned) => total.add(pruned),
+            Err(error) => drop(failure.get_or_insert(error)),
+        })?;
+        failure.map_or(Ok(total), Err)
     }
 
-    fn prune_one(&self, summary: &PackageSummary, holds: &Holds) -> Result<Pruned> {
-        let found = View::load(&self.engine, &self.key(summary.id))?;
-        let Some(view) =
-            found.filter(|view| matches!(view.state.phase, Phase::Live | Phase::Absent))
-        else {
-            return Ok(Pruned::default());
+    /// [`prune`](Self::prune), which tells `report` how each package went, despawned ones included.
+    pub fn prune_each(&self, mut report: impl FnMut(StoredPackage, Result<Pruned>)) -> Result<()> {
+        self.settle()?;
+        let summaries = self.summaries()?;
+        let holds = self.holds(summaries.iter().map(|s| (s.id, s.version)))?;
+        for summary in summaries {
+            let Some(binding) = summary.binding else {
+                continue;
+            };
+            let package = self.handle(summary.id, binding);
+            match self.prune_one(&package, &holds).transpose() {
+                None | Some(Err(Error::NotFound(_))) => {}
+                Some(outcome) => report(package, outcome),
+            }
+        }
+        self.prune_reserved()
+    }
+
+    fn prune_one(&self, package: &StoredPackage, holds: &Holds) -> Result<Option<Pruned>> {
+        let found = View::load(&self.engine, &package.key)?;
+        let Some(view) = found.filter(View::is_playable) else {
+            return Ok(None);
         };
         let (held, state) = (self.held(&view, Some(holds))?, &view.state);
         if state.phase == Phase::Absent && held.is_empty() {
@@ -61,20 +71,16 @@ impl Project {
                 own.for_each(|kept| erased.count(kept.revision.byte_length));
                 Ok(())
             })?;
-            return Ok(match hide_and_erase(&view, &state.binding)? {
-                true => erased,
-                false => Pruned::default(),
-            });
+            return Ok(hide_and_erase(&view, &state.binding)?.then_some(erased));
         }
         let is_idle = match state.horizon.get() {
             0 => view.sequence().get() == 1,
             horizon => view.sequence().get() <= horizon + OWN_COMMITS,
         };
         if is_idle && state.pins.iter().all(|pin| held.contains(pin)) {
-            return Ok(Pruned::default());
+            return Ok(Some(Pruned::default()));
         }
-        let package = self.handle(summary.id, state.binding.clone());
-        package.prune_for(Need::Keeper, Some(holds))
+        package.prune_for(Need::Keeper, Some(holds)).map(Some)
     }
 
     /// Drops the receipts of saves and loads that had no key.

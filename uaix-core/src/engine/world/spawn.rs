@@ -54,8 +54,7 @@ impl Project {
             .filter(|s| s.id != PackageId::RESERVED)
         {
             let found = View::load_as_stored(&self.engine, &self.key(summary.id), None)?.0;
-            let found =
-                found.filter(|view| matches!(view.state.phase, Phase::Live | Phase::Absent));
+            let found = found.filter(View::is_playable);
             all.extend(found.map(|view| self.handle(summary.id, view.state.binding)));
         }
         Ok(all)
@@ -90,6 +89,13 @@ impl StoredPackage {
             draft.state_mut().phase = Phase::Absent;
             Ok(())
         })
+    }
+}
+
+impl View {
+    /// Whether it is live, or a load can make it so.
+    pub(super) fn is_playable(&self) -> bool {
+        matches!(self.state.phase, Phase::Live | Phase::Absent)
     }
 }
 

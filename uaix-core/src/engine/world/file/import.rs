@@ -9,13 +9,13 @@ use super::export::needed;
 use super::format::{Character, Entry, Item, Parser, damaged};
 use super::graft::Grafts;
 use crate::engine::MemoryEntry;
-use crate::engine::storage::{Head, Reader, Saved, View};
+use crate::engine::storage::{Head, Saved, View};
 use crate::engine::verify::describes;
 use crate::engine::world::Slot;
 use crate::engine::world::template::Files;
 use crate::package::layout;
 use crate::record::{Content, Digest, LogName, PackageId, Sequence, SlotName};
-use crate::{Error, Project, Result, Timestamp, limits};
+use crate::{Error, Problem, Project, Result, Timestamp, limits};
 
 impl Project {
     /// Makes a save file the slot of this name, which can then be [loaded](Self::load).
@@ -26,14 +26,13 @@ impl Project {
     pub fn import_slot(&self, slot: impl AsRef<str>, mut file: impl Read + Seek) -> Result<Slot> {
         let name = SlotName::new(slot)?;
         let start = file.stream_position().map_err(damaged)?;
-        let reserved = self.blank_reserved();
-        read(&mut file, &reserved, |_| Ok(()))?;
+        read(&mut file, |_| Ok(()))?;
         file.seek(SeekFrom::Start(start)).map_err(damaged)?;
 
         let prunes = |view: &View| view.world().map(|world| world.prunes);
         let before = prunes(&self.begin_saving()?);
         let mut grafts = Grafts::new(self, &name)?;
-        let at = read(file, &reserved, |part| match part {
+        let at = read(file, |part| match part {
             Part::Template(files) => files.store_in(self),
             Part::Package(character, contents) => grafts.begin(*character, contents),
             Part::Entry(entry) => grafts.add(entry),
@@ -48,18 +47,25 @@ impl Project {
 
     /// [`import_slot`](Self::import_slot) from `path`.
     pub fn import_slot_from(&self, slot: impl AsRef<str>, path: impl AsRef<Path>) -> Result<Slot> {
-        let (slot, path) = (SlotName::new(slot)?, path.as_ref());
-        let file = File::open(path).map_err(Error::io(path))?;
-        self.import_slot(slot, file).map_err(|error| match error {
-            Error::Invalid(problems) => Error::Invalid(
-                problems
-                    .into_iter()
-                    .map(|p| p.in_file(path.display()))
-                    .collect(),
-            ),
-            other => other,
-        })
+        let slot = SlotName::new(slot)?;
+        with_file(path.as_ref(), |file| self.import_slot(slot, file))
     }
+}
+
+impl Slot {
+    /// Checks all of a save file, with no store, and says when its slot was saved.
+    pub fn check_file(path: impl AsRef<Path>) -> Result<Timestamp> {
+        with_file(path.as_ref(), |file| read(file, |_| Ok(())))
+    }
+}
+
+/// Opens the file, and names it in what is wrong with it.
+fn with_file<T>(path: &Path, work: impl FnOnce(File) -> Result<T>) -> Result<T> {
+    let named = |problem: Problem| problem.in_file(path.display());
+    work(File::open(path).map_err(Error::io(path))?).map_err(|error| match error {
+        Error::Invalid(problems) => Error::Invalid(problems.into_iter().map(named).collect()),
+        other => other,
+    })
 }
 
 /// A part of a save file that has been checked.
@@ -71,11 +77,7 @@ enum Part {
 }
 
 /// Passes each part to `take`, and returns when the slot was saved.
-fn read(
-    file: impl Read,
-    reader: &Reader,
-    mut take: impl FnMut(Part) -> Result<()>,
-) -> Result<Timestamp> {
+fn read(file: impl Read, mut take: impl FnMut(Part) -> Result<()>) -> Result<Timestamp> {
     let mut parser = Parser::new(file)?;
     let Item::Begin(at) = parser.next()? else {
         return Err(damaged("it has no beginning"));
@@ -120,7 +122,7 @@ fn read(
                 take(Part::Package(character, contents))?;
                 let (mut last, mut logs) = (None, HashSet::new());
                 while let Some(entry) = parser.entry()? {
-                    check_entry(&entry, reader, &mut last)?;
+                    check_entry(&entry, &mut last)?;
                     logs.insert(entry.log.clone());
                     expect(
                         logs.len() <= limits::NAMED_THINGS,
@@ -173,17 +175,13 @@ fn contents(
     Ok(contents)
 }
 
-fn check_entry(
-    entry: &Entry,
-    reader: &Reader,
-    last: &mut Option<(LogName, [u8; 16])>,
-) -> Result<()> {
+fn check_entry(entry: &Entry, last: &mut Option<(LogName, [u8; 16])>) -> Result<()> {
     let place = Some((entry.log.clone(), entry.key));
     let is_sound = *last < place
         && entry.appended() <= entry.sequence
         && entry.sequence < Sequence::new(1 << 61)
         && entry.value.len() <= limits::ROW_BYTES + limits::ROW_OVERHEAD / 2
-        && MemoryEntry::read(reader, &entry.row()).is_ok();
+        && MemoryEntry::is_in(&entry.row());
     *last = place;
     expect(is_sound, "a memory is altered or out of place")
 }

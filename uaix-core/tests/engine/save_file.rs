@@ -1,0 +1,209 @@
+//! A slot as one self-contained file.
+
+use std::io::{Cursor, Read, Write};
+
+use uaix_core::{NewEntry, Project, PutOptions, Result, Slot};
+
+use crate::fixture::*;
+use crate::saves::{dispose, learn, loaded, played};
+
+fn export(project: &Project, slot: &str) -> Vec<u8> {
+    let mut file = Vec::new();
+    project.export_slot(slot, &mut file).unwrap();
+    file
+}
+
+fn import(project: &Project, file: &[u8]) -> Result<Slot> {
+    project.import_slot("cloud", Cursor::new(file))
+}
+
+/// The file's items, without their compression.
+fn inflate(file: &[u8]) -> Vec<u8> {
+    let mut items = Vec::new();
+    flate2::read::GzDecoder::new(&file[9..])
+        .read_to_end(&mut items)
+        .unwrap();
+    items
+}
+
+#[test]
+fn a_save_file_restores_its_slot_in_an_empty_store_and_has_nothing_later() {
+    let ((world, [early, _]), there) = (played(), World::new());
+    let file = export(&world.project, "early");
+    assert!(contains(&inflate(&file), b"a greeting"));
+    assert!(
+        !["a theft", "Shouts", "dee"]
+            .iter()
+            .any(|text| contains(&inflate(&file), text.as_bytes()))
+    );
+
+    assert_eq!(import(&there.project, &file).unwrap().packages, 4);
+    assert!(there.project.packages().unwrap().is_empty());
+    assert_eq!(loaded(&there.project, "cloud"), early);
+    let first = |world: &World| {
+        let ada = world.project.package("ada").unwrap();
+        (
+            ada.id(),
+            ada.entries(LOG, None).unwrap().next().unwrap().unwrap().id,
+        )
+    };
+    assert_eq!(first(&there), first(&world));
+    assert_eq!(
+        there
+            .project
+            .patch(&guard(&[(NOTES, "new")]))
+            .unwrap()
+            .updated
+            .len(),
+        3
+    );
+}
+
+#[test]
+fn two_machines_that_play_apart_can_swap_saves_and_keep_their_own() {
+    let machines = [played().0, played().0];
+    for round in 0..4 {
+        let [from, to] = [round % 2, (round + 1) % 2].map(|side| &machines[side].project);
+        for (project, text) in [
+            (from, format!("here {round}")),
+            (to, format!("there {round}")),
+        ] {
+            for package in project.packages().unwrap() {
+                package.remember(&text);
+            }
+            project.package("ada").unwrap().set(VOICE, &text);
+            project.save("own").unwrap();
+        }
+        let (theirs, own) = (scene(from), scene(to));
+        import(to, &export(from, "own")).unwrap();
+        assert_eq!(scene(to), own);
+        to.prune().unwrap();
+        assert_eq!(loaded(to, "cloud"), theirs);
+        assert_eq!(loaded(to, "own"), own);
+        assert_eq!(loaded(to, "cloud"), theirs);
+        let ada = to.package("ada").unwrap();
+        let restored =
+            World::new().add("ada", &uaix_core::Package::from_bytes(&ada.full()).unwrap());
+        assert_eq!(restored.memories(), ada.memories());
+    }
+}
+
+#[test]
+fn importing_what_was_saved_here_writes_only_to_what_has_changed() {
+    let (world, [early, late]) = played();
+    let commits = |slot| {
+        let (file, before) = (export(&world.project, slot), world.store.commit_count());
+        import(&world.project, &file).unwrap();
+        world.store.commit_count() - before
+    };
+    assert_eq!(commits("late"), 1);
+    assert_eq!(loaded(&world.project, "cloud"), late);
+    assert_eq!(commits("early"), 1 + 3);
+    assert_eq!(loaded(&world.project, "cloud"), early);
+}
+
+#[test]
+fn a_save_file_has_open_conflicts_and_more_memory_than_one_commit() {
+    let ((world, ada), there) = (World::with_ada(), World::new());
+    let stale = ada.head(VOICE);
+    ada.set(VOICE, "Shouts.\n");
+    ada.put_with(
+        VOICE,
+        "Hums.\n",
+        stale,
+        &PutOptions::new().keep_on_conflict(),
+    )
+    .unwrap_err();
+    for batch in 0..2 {
+        ada.append(
+            LOG,
+            (0..3000).map(|n| NewEntry::new(format!("{batch} {n}"))),
+        )
+        .unwrap();
+    }
+    world.project.save("big").unwrap();
+    import(&there.project, &export(&world.project, "big")).unwrap();
+    assert_eq!(loaded(&there.project, "cloud"), scene(&world.project));
+    let conflicts = there.project.package("ada").unwrap().conflicts().unwrap();
+    assert_eq!(conflicts[0].theirs[0].text(), "Hums.\n");
+}
+
+#[test]
+fn an_older_file_brings_back_nothing_that_was_erased() {
+    let (world, ada) = World::with_ada();
+    let secret = ada.remember("a secret");
+    learn(&ada, "an address");
+    ada.remember("the weather");
+    world.project.save("old").unwrap();
+    let file = export(&world.project, "old");
+    ada.forget(LOG, [secret]).unwrap();
+    dispose(&world.project);
+
+    // Elsewhere they are stored, and a disposal there finds them before any load.
+    let there = World::new();
+    import(&there.project, &file).unwrap();
+    dispose(&there.project);
+    assert!(there.store.holds("a secret") && !there.store.holds("an address"));
+
+    import(&world.project, &file).unwrap();
+    assert_eq!(
+        loaded(&world.project, "cloud"),
+        [r#"ada: Speaks softly. ["the weather"]"#]
+    );
+    assert!(!world.store.holds("a secret") && !world.store.holds("an address"));
+}
+
+#[test]
+fn a_cut_or_altered_file_is_refused_with_nothing_stored() {
+    let (file, there) = (export(&played().0.project, "late"), World::new());
+    for place in (0..file.len())
+        .step_by(23)
+        .chain(file.len() - 9..file.len())
+    {
+        import(&there.project, &file[..place]).unwrap_err();
+        let mut altered = file.clone();
+        altered[place] ^= 0x10;
+        // Some bits of a gzip stream mean nothing.
+        if import(&World::new().project, &altered).is_ok() {
+            assert_eq!(inflate(&altered), inflate(&file), "{place}");
+        } else {
+            import(&there.project, &altered).unwrap_err();
+        }
+    }
+    assert!(
+        import(&there.project, b"PK\x03\x04")
+            .unwrap_err()
+            .to_string()
+            .contains("not a save file")
+    );
+    assert_eq!(
+        code(import(&there.project, b"UAIXSAVE\x02")),
+        "newer_format"
+    );
+    assert_eq!(there.store.commit_count(), 0);
+}
+
+#[test]
+fn a_forged_file_is_refused_or_gives_sound_packages() {
+    let file = export(&played().0.project, "late");
+    let items = inflate(&file);
+    for place in (0..items.len()).step_by(7) {
+        let mut forged = items.clone();
+        forged[place] ^= 1 << (place % 8);
+        let mut gzip =
+            flate2::write::GzEncoder::new(file[..9].to_vec(), flate2::Compression::none());
+        gzip.write_all(&forged).unwrap();
+        let there = World::new();
+        match import(&there.project, &gzip.finish().unwrap()) {
+            Err(_) => assert_eq!(there.store.commit_count(), 0, "{place}"),
+            Ok(_) => {
+                there.project.load("cloud").unwrap();
+                for package in there.project.packages().unwrap() {
+                    package
+                        .verify()
+                        .unwrap_or_else(|error| panic!("{place}: {error}"));
+                }
+            }
+        }
+    }
+}

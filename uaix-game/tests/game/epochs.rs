@@ -1,0 +1,62 @@
+//! A write that was made before a load never lands after it.
+
+use uaix_game::{Expect, WorldOptions};
+use uaix_memory::Note;
+
+use crate::fixture::*;
+
+#[test]
+fn what_is_queued_before_a_load_is_undone_and_what_follows_it_stays() {
+    let (mut world, _, store) = open(WorldOptions::new());
+    let gate = store.gate.lock().unwrap();
+    world.save("start").unwrap();
+    world
+        .remember("ada", [Note::new("A stolen horse.")])
+        .unwrap();
+    world.put("ada", MOOD, "angry", Expect::Any).unwrap();
+    world.load("start").unwrap();
+    world
+        .remember("ada", [Note::new("A groomed horse.")])
+        .unwrap();
+    drop(gate);
+    assert_eq!(codes(&mut world), ["ok"; 5]);
+    assert_eq!(mood(&world, "ada"), "calm");
+    assert_eq!(recalled(&mut world, "ada", "horse"), ["A groomed horse."]);
+}
+
+#[test]
+fn an_answer_that_was_begun_before_a_load_is_dropped() {
+    let (mut world, _, _) = open(WorldOptions::new());
+    world.save("start").unwrap();
+    let began = world.epoch();
+    let answer = |world: &mut uaix_game::World| world.remember("ada", [Note::new("A horse.")]);
+    world.load("no such slot").unwrap();
+    world.in_epoch(began, answer).unwrap();
+    world.load("start").unwrap();
+    world.in_epoch(began, answer).unwrap();
+    assert_eq!(
+        codes(&mut world),
+        ["ok", "not_found", "ok", "ok", "reloaded"]
+    );
+    assert!(world.epoch() > began && recalled(&mut world, "ada", "horse").is_empty());
+}
+
+#[test]
+fn another_programs_load_drops_what_the_game_queues_until_it_has_heard_of_it() {
+    let (mut world, project, _) = open(WorldOptions::new());
+    world.save("start").unwrap();
+    world.put("ada", MOOD, "angry", Expect::Any).unwrap();
+    world.spawn("bob", &guard("calm")).unwrap();
+    assert_eq!(codes(&mut world), ["ok"; 3]);
+
+    project.load("start").unwrap();
+    world.remember("ada", [Note::new("A horse.")]).unwrap();
+    world.save("start").unwrap();
+    assert_eq!(codes(&mut world), ["reloaded"; 2]);
+    assert_eq!(
+        (mood(&world, "ada"), world.characters().len()),
+        ("calm".into(), 1)
+    );
+    world.remember("ada", [Note::new("A pony.")]).unwrap();
+    assert_eq!(recalled(&mut world, "ada", "horse pony"), ["A pony."]);
+}

@@ -1,0 +1,6 @@
+//! A world's queue, as a game sees it.
+
+mod epochs;
+mod fixture;
+mod frames;
+mod play;
