@@ -43,7 +43,8 @@ impl Verify {
 
 /// Drop the old history of the project, or with -p of one package
 ///
-/// What a head, an open conflict or a checkpoint needs is kept. The store reuses the space.
+/// What a head, an open conflict, a checkpoint or a save slot needs is kept. The store reuses the
+/// space. Without -p it also erases the despawned packages that no slot has.
 #[derive(Debug, Args)]
 #[command(after_help = "\
 Examples:
@@ -59,12 +60,21 @@ pub(crate) struct Prune {
 impl Prune {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let project = context.project()?;
-        let packages = context.selection(&project)?;
+        let named = context
+            .named()
+            .map(|name| project.package(name))
+            .transpose()?;
         if self.sweep {
             let swept = count(project.sweep()?, "unfinished package");
             context.console.note(format_args!("swept {swept}"));
         }
-        tally::each(context.console, &packages, StoredPackage::prune, |pruned| {
+        let mut outcomes = Vec::new();
+        match named {
+            Some(package) => outcomes.push((package.clone(), package.prune())),
+            None => project.prune_each(|package, outcome| outcomes.push((package, outcome)))?,
+        }
+        outcomes.sort_by(|(a, _), (b, _)| a.binding().cmp(b.binding()));
+        tally::report(context.console, outcomes, |pruned| {
             let revisions = count(pruned.revisions, "revision");
             format!("dropped {revisions}, {}", count(pruned.bytes, "byte"))
         })

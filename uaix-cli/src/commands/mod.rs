@@ -18,6 +18,7 @@ mod memory;
 mod pack;
 mod patch;
 mod record;
+mod saves;
 mod seal;
 mod sign;
 mod starter;
@@ -69,6 +70,9 @@ commands! {
     Remember(memory::Remember),
     Recall(memory::Recall),
     Forget(memory::Forget),
+    Save(saves::Save),
+    Load(saves::Load),
+    Saves(saves::Saves),
     #[command(visible_alias = "status")]
     Ls(list::List),
     Verify(maintain::Verify),

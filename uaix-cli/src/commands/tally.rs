@@ -17,7 +17,19 @@ pub(super) fn each<T: Serialize>(
 ) -> Result<()> {
     let outcomes = packages
         .iter()
-        .map(|package| (package, work(package).map_err(Failure::from)));
+        .map(|package| (package.clone(), work(package)));
+    report(console, outcomes.collect(), summary)
+}
+
+/// [`each`], for work that has been done.
+pub(super) fn report<T: Serialize>(
+    console: Console,
+    outcomes: Vec<(StoredPackage, uaix_core::Result<T>)>,
+    summary: impl Fn(&T) -> String,
+) -> Result<()> {
+    let outcomes = outcomes
+        .into_iter()
+        .map(|(package, outcome)| (package, outcome.map_err(Failure::from)));
     let outcomes: Vec<_> = outcomes.collect();
     let entries = outcomes.iter().map(|(package, outcome)| {
         let mut entry = match outcome {
@@ -30,9 +42,9 @@ pub(super) fn each<T: Serialize>(
     });
     let document = json!({ "packages": entries.collect::<Vec<_>>() });
     let describe = |out: &mut Text| {
-        let names = packages
+        let names = outcomes
             .iter()
-            .map(|p| p.binding().as_str().chars().count());
+            .map(|(p, _)| p.binding().as_str().chars().count());
         let width = names.max().unwrap_or_default();
         for (package, outcome) in &outcomes {
             out.put(
@@ -54,7 +66,7 @@ pub(super) fn each<T: Serialize>(
         ))
     });
     let message = failures.collect::<Vec<_>>().join("\n");
-    if packages.is_empty() {
+    if outcomes.is_empty() {
         console.note("this project has no packages");
     }
     if message.is_empty() {

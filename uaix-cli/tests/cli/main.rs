@@ -11,6 +11,7 @@ mod memory;
 mod operating;
 mod records;
 mod round_trips;
+mod saves;
 mod scene;
 #[cfg(feature = "full")]
 mod servers;

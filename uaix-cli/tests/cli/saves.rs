@@ -1,0 +1,71 @@
+//! `save`, `load` and `saves`.
+
+use serde_json::json;
+
+use crate::scene::*;
+
+fn recalled(scene: &Scene, words: &str) -> usize {
+    let recall = scene.ok(&format!("recall -p mara {words}"));
+    recall["hits"].as_array().unwrap().len()
+}
+
+#[test]
+fn a_load_takes_back_records_memory_and_packages_and_a_later_slot_returns_them() {
+    for scene in both_with_mara() {
+        let first = scene.put(LORE, "Calm.\n", "none");
+        assert_eq!(scene.ok("save calm")["packages"], 1);
+        scene.put(LORE, "Storm.\n", &first);
+        scene.ok("remember -p mara shipwreck");
+        scene.ok("fork -p mara twin");
+        assert_eq!(recalled(&scene, "shipwreck"), 1);
+        scene.ok("save storm");
+        assert_eq!(
+            column(&scene.ok("saves")["slots"], "name"),
+            ["storm", "calm"]
+        );
+
+        assert_eq!(scene.ok("load calm")["changed"], json!(["mara", "twin"]));
+        assert_eq!(
+            (scene.get(LORE), recalled(&scene, "shipwreck")),
+            ("Calm.\n".into(), 0)
+        );
+        scene.fails("boot -p twin", 1, "not_found");
+        scene.ok("prune");
+        assert_has(scene.text("load storm"), "changed 2 packages");
+        assert_eq!(
+            (scene.get(LORE), recalled(&scene, "shipwreck")),
+            ("Storm.\n".into(), 1)
+        );
+        scene.ok("boot -p twin");
+        scene.ok("verify");
+
+        scene.ok("saves delete calm");
+        scene.fails("load calm", 1, "not_found");
+        scene.fails("save calm -p mara", 2, "usage");
+    }
+}
+
+#[test]
+fn a_save_file_loads_in_another_kind_of_store() {
+    let [from, to] = both();
+    let from = from.with_mara();
+    from.ok("remember -p mara shipwreck");
+    from.ok("save now -o now.save");
+    from.ok("saves export now -o again.save");
+    let file = from.read("now.save");
+    assert_eq!(file, from.read("again.save"));
+
+    to.write("cut.save", &file[..file.len() - 1]);
+    assert_has(
+        to.fails("load now --from cut.save", 1, "invalid_archive"),
+        "cut.save",
+    );
+    to.fails("saves", 1, "no_store");
+    to.write("now.save", file);
+    to.ok("saves import cloud now.save");
+    to.fails("boot -p mara", 1, "not_found");
+    to.ok("load now --from now.save");
+    assert_eq!(to.text("boot -p mara"), from.text("boot -p mara"));
+    assert_eq!(recalled(&to, "shipwreck"), 1);
+    to.ok("verify");
+}
