@@ -5,3 +5,4 @@
 #![cfg_attr(doctest, doc = include_str!("../docs/memory.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/envelopes.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/agent-access.md"))]
+#![cfg_attr(doctest, doc = include_str!("../docs/games.md"))]

@@ -9,6 +9,7 @@ mod clients;
 mod journey;
 mod kills;
 mod recorder;
+mod saves;
 mod syscalls;
 mod tampering;
 
@@ -48,11 +49,20 @@ macro_rules! on_every_store {
 
 on_every_store!(
     kills::killed_writers_lose_nothing,
-    clients::eight_clients_leave_a_sound_history
+    clients::eight_clients_leave_a_sound_history,
+    saves::a_world_follows_a_plain_model
 );
 
 #[test]
 fn eight_clients_leave_a_sound_history_in_memory() {
     let store = std::sync::Arc::new(uaix_core::store::MemoryStore::new());
     clients::race(|| store.clone(), "test");
+}
+
+#[test]
+fn a_world_follows_a_plain_model_in_memory() {
+    saves::play(64, || {
+        let store = std::sync::Arc::new(uaix_core::store::MemoryStore::new());
+        Box::new(move || (store.clone(), "test".into()))
+    });
 }
