@@ -6,3 +6,4 @@
 #![cfg_attr(doctest, doc = include_str!("../docs/envelopes.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/agent-access.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/games.md"))]
+#![cfg_attr(doctest, doc = include_str!("../docs/cards.md"))]

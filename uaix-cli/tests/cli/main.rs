@@ -1,5 +1,6 @@
 //! Drives the real `uaix` binary, on both embedded stores.
 
+mod cards;
 mod conflicts;
 mod documents;
 #[cfg(unix)]

@@ -1,5 +1,7 @@
 //! Every format, through the public API.
 
+#[cfg(feature = "cards")]
+mod cards;
 #[cfg(feature = "envelopes")]
 mod envelope;
 #[cfg(any(feature = "envelopes", feature = "routes"))]

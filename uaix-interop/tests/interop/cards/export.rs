@@ -1,0 +1,239 @@
+use serde_json::{Value, json};
+use uaix_core::{AdoptOptions, Package, Sensitivity};
+use uaix_interop::cards::{CardFile, ExportOptions, Version};
+
+use super::fixture::*;
+
+fn omitted(package: &Package, options: ExportOptions) -> Vec<String> {
+    let card = CardFile::of(package, &options).unwrap();
+    card.omitted
+        .into_iter()
+        .map(|omission| omission.what)
+        .collect()
+}
+
+fn side_by_side() -> Value {
+    json!({"name": "Ida", "description": "Bakes.", "char_persona": "Bakes.", "fav": true,
+        "spec": "chara_card_v2", "spec_version": "2.0",
+        "data": {"name": "Ida", "description": "Bakes.", "x": [null, {"y": 2}], "extensions": {"z": "0.5"}}})
+}
+
+#[test]
+fn an_edit_shows_under_every_spelling_and_unknown_fields_survive_it() {
+    let stored = stored(&package(side_by_side().to_string()));
+    edit(&stored, IDENTITY, |json| {
+        json["description"] = json!("Brews.")
+    });
+    stored.put(SCENARIO, "At the mill.", None).unwrap();
+    let mut wanted: Value =
+        serde_json::from_str(&side_by_side().to_string().replace("Bakes", "Brews")).unwrap();
+    wanted["data"]["scenario"] = json!("At the mill.");
+    assert_eq!(
+        exported(&stored.export().unwrap(), ExportOptions::new()),
+        wanted
+    );
+}
+
+#[test]
+fn what_a_card_cannot_hold_is_listed() {
+    let stored = stored(&package(odile().to_string()));
+    assert_eq!(
+        omitted(&stored.export().unwrap(), ExportOptions::new()),
+        [""; 0]
+    );
+    edit(&stored, IDENTITY, |json| {
+        json["aliases"] = json!(["Keeper"])
+    });
+    edit(&stored, LOREBOOK, |json| {
+        json["character_book"]["entries"][0]["content"] = json!("@@depth 2\nReef.")
+    });
+    stored
+        .put(".uai/personality/values.uai", "Duty.", None)
+        .unwrap();
+    let (package, v2) = (
+        stored.export().unwrap(),
+        ExportOptions::new().version(Version::V2),
+    );
+    assert_eq!(
+        omitted(&package, v2.clone()),
+        [
+            "nickname",
+            "group_only_greetings",
+            "the decorators of lorebook entries",
+            "assets",
+            "/aliases of .uai/personality/identity.uai",
+            ".uai/personality/values.uai"
+        ]
+    );
+    let card = exported(&package, v2);
+    assert_eq!(
+        (&card["spec"], &card["data"]["nickname"]),
+        (&json!("chara_card_v2"), &Value::Null)
+    );
+    assert_eq!(
+        card["data"]["character_book"]["entries"][0]["content"],
+        "Reef."
+    );
+    assert_eq!(card["data"]["extensions"], odile()["data"]["extensions"]);
+}
+
+#[test]
+fn an_older_card_gets_every_field_that_a_newer_version_requires() {
+    let package = package(json!({"name": "Ida", "first_mes": "Hi.", "mood": 3}).to_string());
+    let card = exported(&package, ExportOptions::new().version(Version::V3));
+    assert_eq!(
+        (&card["spec_version"], &card["mood"]),
+        (&json!("3.0"), &json!(3))
+    );
+    assert_eq!(
+        card["data"],
+        json!({
+            "name": "Ida", "description": "", "personality": "", "scenario": "", "first_mes": "Hi.",
+            "mes_example": "", "alternate_greetings": [], "group_only_greetings": [], "system_prompt": "",
+            "post_history_instructions": "", "creator": "", "creator_notes": "", "tags": [],
+            "character_version": "", "extensions": {},
+        })
+    );
+}
+
+#[test]
+fn world_info_becomes_a_cards_own_lorebook() {
+    let book = json!({"entries": {"4": {"uid": 4, "key": ["reef"], "keysecondary": ["fog"], "content": "R.",
+        "order": 7, "position": 0, "disable": true, "excludeRecursion": true}}});
+    let card = exported(
+        &package(book.to_string()),
+        ExportOptions::new().version(Version::V3),
+    );
+    assert_eq!(
+        card["data"]["character_book"]["entries"],
+        json!([{
+            "id": 4, "keys": ["reef"], "secondary_keys": ["fog"], "content": "R.", "insertion_order": 7,
+            "position": "before_char", "enabled": false, "use_regex": false,
+            "extensions": {"position": 0, "exclude_recursion": true},
+        }])
+    );
+}
+
+#[test]
+fn a_png_keeps_its_picture_and_other_chunks_and_has_no_stale_card() {
+    let credit = (b"tEXt", b"Artist\0Ines".to_vec());
+    let package = package(png(&[text_chunk("ccv3", &odile()), credit.clone()]));
+    let v3 = CardFile::of(&package, &ExportOptions::new().png())
+        .unwrap()
+        .bytes;
+    assert_eq!(card_in(&v3, "ccv3"), Some(odile()));
+    assert_eq!(card_in(&v3, "chara").unwrap()["spec"], "chara_card_v2");
+    assert_eq!(
+        [&chunks(&v3)[1].1, &chunks(&v3)[2].1],
+        [&pixels(), &credit.1]
+    );
+    let v2 = CardFile::of(&package, &ExportOptions::new().png().version(Version::V2))
+        .unwrap()
+        .bytes;
+    assert_eq!(card_in(&v2, "ccv3"), None);
+}
+
+#[test]
+fn a_card_with_no_picture_gets_one_pixel_that_decodes() {
+    let card = CardFile::of(&package(odile().to_string()), &ExportOptions::new().png()).unwrap();
+    let data = &chunks(&card.bytes)[1].1;
+    let row = std::io::Read::bytes(std::io::BufReader::new(flate2::read::ZlibDecoder::new(
+        &data[..],
+    )));
+    assert_eq!(row.collect::<Result<Vec<_>, _>>().unwrap(), [0, 0x80]);
+    assert_eq!(card.omitted[0].what, "a picture");
+}
+
+#[test]
+fn a_lower_clearance_leaves_no_hidden_text_in_any_field_or_chunk() {
+    let mut card = odile();
+    card["data"]["scenario"] = json!("SECRET plot");
+    card["data"]["description"] = json!("SECRET past");
+    card["data"]["character_book"]["entries"][0]["content"] = json!("SECRET lore");
+    card["data"]["character_book"]["originalData"] = json!({"entries": ["SECRET lore"]});
+    card["description"] = json!("An older SECRET past");
+    card["json_data"] = json!(card.to_string());
+    let extras = [
+        (b"tEXt", b"Comment\0SECRET".to_vec()),
+        (b"eXIf", b"SECRET".to_vec()),
+        text_chunk("chara", &card),
+    ];
+    let stored = stored(&package([png(&extras), b"SECRET".to_vec()].concat()));
+    edit(&stored, SCENARIO, |json| {
+        json["sensitivity_level"] = json!("Private")
+    });
+    edit(&stored, IDENTITY, |json| {
+        json["disclosure_states"] = json!({"description": "Private"})
+    });
+    edit(&stored, LOREBOOK, |json| {
+        json["disclosure_states"] = json!({"/character_book/entries/0": "Private"})
+    });
+    let (whole, options) = (stored.export().unwrap(), ExportOptions::new().png());
+
+    let public = CardFile::of(&whole, &options.clone().clearance(Sensitivity::Public)).unwrap();
+    let kinds: Vec<_> = chunks(&public.bytes)
+        .into_iter()
+        .map(|(kind, _)| kind)
+        .collect();
+    assert_eq!(kinds, ["IHDR", "IDAT", "tEXt", "tEXt", "IEND"]);
+    assert_eq!(chunks(&public.bytes)[1].1, pixels());
+    assert_lacks(format!("{:?}", public.omitted), "scenario");
+    let redacted = stored.with_clearance(Sensitivity::Public).export().unwrap();
+    for file in [public, CardFile::of(&redacted, &options).unwrap()] {
+        assert!(file.is_redacted);
+        for keyword in ["chara", "ccv3"] {
+            let shown = card_in(&file.bytes, keyword).unwrap();
+            assert_lacks(&shown, "SECRET");
+            assert_eq!(shown["data"]["personality"], "Watchful and dry.");
+            assert_eq!(
+                shown["data"]["character_book"]["entries"]
+                    .as_array()
+                    .unwrap()
+                    .len(),
+                2
+            );
+        }
+    }
+    let private = CardFile::of(&whole, &options.clearance(Sensitivity::Private)).unwrap();
+    assert_eq!(card_in(&private.bytes, "ccv3"), Some(card));
+    assert_lacks(String::from_utf8_lossy(&private.bytes), "SECRET");
+}
+
+#[test]
+fn a_hidden_entry_is_gone_from_a_lorebook_and_its_copy() {
+    let entries =
+        json!({"0": {"key": ["a"], "content": "SECRET"}, "1": {"key": ["b"], "content": "Open."}});
+    let stored = stored(&package(
+        json!({"entries": entries, "originalData": entries}).to_string(),
+    ));
+    edit(&stored, LOREBOOK, |json| {
+        json["disclosure_states"] = json!({"/character_book/entries/0": "Internal"})
+    });
+    let shown = exported(
+        &stored.export().unwrap(),
+        ExportOptions::new().clearance(Sensitivity::Public),
+    );
+    assert_eq!(shown, json!({"entries": {"1": entries["1"]}}));
+}
+
+#[test]
+fn a_persona_that_was_never_a_card_has_its_prompt_as_the_description() {
+    let files = [
+        (".uai/persona.uai", "You keep the light."),
+        (".uai/diary.uai", "sensitivity_level: Private\nSECRET"),
+        (".uai/archives/old.uai", "Shelved."),
+    ];
+    let package = Package::from_files(
+        files,
+        &AdoptOptions::new().binding("odile".parse().unwrap()),
+    )
+    .unwrap();
+    let options = ExportOptions::new().clearance(Sensitivity::Public);
+    let card = exported(&package, options.clone());
+    assert_eq!(card["data"]["name"], "odile");
+    assert_eq!(
+        card["data"]["description"],
+        "## Persona\n\nYou keep the light.\n"
+    );
+    assert_eq!(omitted(&package, options), [".uai/archives/old.uai"]);
+}

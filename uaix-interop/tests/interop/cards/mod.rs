@@ -1,0 +1,10 @@
+//! Character cards, lorebooks and mapped personas.
+
+mod containers;
+mod export;
+mod fixture;
+mod import;
+mod lore;
+mod mapping;
+mod prompt;
+mod published;
