@@ -1,6 +1,7 @@
 //! Reading a character card, a lorebook or a mapped persona where a package could stand.
 
 use std::fs::File;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -40,25 +41,27 @@ impl Reader {
         self.0.is_some()
     }
 
-    /// Whether `path` is the mapping's own file.
-    pub(crate) fn is_mapping(&self, path: &Path) -> bool {
-        let own = self
-            .0
-            .as_ref()
-            .and_then(|(_, file)| file.canonicalize().ok());
-        own.is_some() && own == path.canonicalize().ok()
+    /// Whether a file that was found in a folder is one to import. One that is named like a card
+    /// is, so that it gets an error if it is none.
+    pub(crate) fn wants(&self, path: &Path) -> bool {
+        match &self.0 {
+            Some((_, own)) => {
+                has_extension(path, "json") && own.canonicalize().ok() != path.canonicalize().ok()
+            }
+            None => is_named_like_one(path) || matches!(self.card(path), Ok(Some(_))),
+        }
     }
 
     /// The card at `path`, or `None` if whatever is there should be read as a package.
     pub(crate) fn card(&self, path: &Path) -> Result<Option<Card>> {
-        let is_card = path.is_file() && (self.has_mapping() || looks_like_one(path)?);
+        let is_meant = path.is_file() && (self.has_mapping() || is_card(path)?);
         if self.has_mapping() && path.is_dir() {
             return Err(Failure::usage(format!(
                 "{} is a folder; a mapping reads JSON files",
                 path.display()
             )));
         }
-        is_card.then(|| self.read(path)).transpose()
+        is_meant.then(|| self.read(path)).transpose()
     }
 
     pub(crate) fn read(&self, path: &Path) -> Result<Card> {
@@ -75,10 +78,26 @@ impl Reader {
     }
 }
 
-pub(crate) fn looks_like_one(path: &Path) -> Result<bool> {
-    File::open(path)
-        .and_then(cards::recognise)
-        .map_err(Failure::io(path))
+/// Content decides. A name only picks the error for a file that is neither a card nor a ZIP.
+fn is_card(path: &Path) -> Result<bool> {
+    let judge = |mut file: File| {
+        let mut opening = Vec::new();
+        file.by_ref().take(2).read_to_end(&mut opening)?;
+        file.rewind()?;
+        Ok((is_named_like_one(path) && opening != b"PK") || cards::recognise(file)?)
+    };
+    File::open(path).and_then(judge).map_err(Failure::io(path))
+}
+
+fn is_named_like_one(path: &Path) -> bool {
+    ["json", "png", "charx"]
+        .iter()
+        .any(|extension| has_extension(path, extension))
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// A source, and the file that it is from.

@@ -155,12 +155,13 @@ impl Boot {
         }
         let is_shaped =
             self.budget.is_some() || self.platform_notes.is_some() || self.no_neutral_rules;
-        let is_card = packet.is_card();
+        let (is_card, has_lore) = (packet.is_card(), !lore.fired.is_empty());
         let document = Booted {
             packet: &packet,
-            prompt: (is_shaped || is_card || self.chat.gives_names()).then_some(&prompt),
+            prompt: (is_shaped || is_card || has_lore || self.chat.gives_names())
+                .then_some(&prompt),
             character: is_card.then_some(&character),
-            lore: is_card.then_some(&lore),
+            lore: (is_card || has_lore).then_some(&lore),
         };
         context.console.content(&document, prompt.text.as_bytes())
     }

@@ -65,6 +65,10 @@ fn check_and_boot_take_a_card_with_no_store() {
         scene.fails("import other.json -p x", 1, "invalid_card"),
         "other.json",
     );
+    for (text, code) in [("", "invalid_card"), ("// Ida\n{}", "invalid_json")] {
+        scene.write("other.json", text);
+        scene.fails("import other.json -p x", 1, code);
+    }
     assert!(!scene.path("store").exists());
 }
 

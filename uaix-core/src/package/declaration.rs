@@ -188,10 +188,11 @@ impl Scope<'_> {
     }
 
     fn has(&self, path: &LogicalPath) -> bool {
+        let is_character = self.persona || self.card;
         let by_kind = match path.role() {
-            Some(Role::Dimension(_)) => self.persona || self.card,
+            Some(Role::Dimension(_)) => is_character,
             Some(Role::File(StandardFile::Persona | StandardFile::Talisman)) => true,
-            Some(Role::File(file)) if CARD.contains(&file) => self.card,
+            Some(Role::File(file)) if CARD.contains(&file) => is_character,
             Some(Role::File(file)) => UNIVERSAL.contains(&file),
             None => false,
         };

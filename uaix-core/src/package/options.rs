@@ -13,6 +13,7 @@ use crate::{Environment, SystemEnvironment};
 #[must_use]
 pub struct AdoptOptions {
     pub(super) profiles: Vec<Profile>,
+    pub(super) own_profile: Option<Profile>,
     triggers: Vec<ScopeTrigger>,
     in_scope: Vec<LogicalPath>,
     pub(super) binding: Option<Binding>,
@@ -25,6 +26,7 @@ impl AdoptOptions {
     pub fn new() -> Self {
         Self {
             profiles: Vec::new(),
+            own_profile: None,
             triggers: Vec::new(),
             in_scope: Vec::new(),
             binding: None,
@@ -46,6 +48,13 @@ impl AdoptOptions {
             Some(earlier) => *earlier = profile,
             None => self.profiles.push(profile),
         }
+        self
+    }
+
+    /// Gives plain files the profile that they are made for, after any that [`profile`](Self::profile)
+    /// names. Unlike those, it never replaces the profiles of a stored package that they are imported into.
+    pub fn own_profile(mut self, profile: Profile) -> Self {
+        self.own_profile = Some(profile);
         self
     }
 

@@ -58,7 +58,8 @@ fn is_json(bytes: &[u8]) -> bool {
     let is_padding =
         |byte: &&u8| byte.is_ascii_whitespace() || b"\0\xEF\xBB\xBF\xFE\xFF".contains(byte);
     let mut text = bytes.iter().take(OPENING).skip_while(is_padding);
-    matches!(text.next(), Some(b'{' | b'['))
+    // A comment or a Markdown fence is no JSON, and the parser is the one to say so.
+    matches!(text.next(), Some(b'{' | b'[' | b'/' | b'`'))
 }
 
 fn other_image(bytes: &[u8]) -> Option<&'static str> {

@@ -7,6 +7,8 @@ use super::{Container, SourceKind};
 
 /// Where a package keeps its source. Everything in it is an attachment.
 pub(super) const FOLDER: &str = ".uai/source";
+/// Where it keeps the source of a lorebook that joined its character later.
+pub(super) const LOREBOOK_FOLDER: &str = ".uai/source/lorebook";
 /// The source's JSON, byte for byte.
 pub(super) const DOCUMENT: &str = ".uai/source/document.json";
 pub(super) const VERSION: u32 = 1;

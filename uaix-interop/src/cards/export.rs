@@ -8,7 +8,7 @@ use uaix_core::{
     RecordState, Result, Sensitivity,
 };
 
-use super::derivation::{DOCUMENT, FOLDER};
+use super::derivation::{DOCUMENT, FOLDER, LOREBOOK_FOLDER};
 use super::document::Document;
 use super::field::{BOOK, DESCRIPTION, FIELDS, NAME};
 use super::png::{self, Png};
@@ -186,11 +186,14 @@ impl<'a> Export<'a> {
     }
 
     fn document(&mut self) -> Result<Document> {
-        let source = self.source()?;
         let (is_card, is_book) = (
             self.has_profile(&Profile::character_card()),
             self.has_profile(&Profile::lorebook()),
         );
+        // A lorebook that joined a persona is not what the package is.
+        let source = self
+            .source()?
+            .filter(|source| is_book || !source.kind.is_lorebook());
         let usual = if is_book && !is_card {
             SourceKind::Lorebook
         } else {
@@ -309,13 +312,15 @@ impl<'a> Export<'a> {
     }
 
     fn list_omissions(&mut self, document: &Document) {
+        let is_mapped = |d: &Derivation| d.kind == SourceKind::Persona && !d.unmapped.is_empty();
+        if self.derivation.as_ref().is_some_and(is_mapped) {
+            self.omit("the source's unmapped fields", NO_PLACE);
+        }
         let picture = self.picture().map(|file| file.logical_path().clone());
         for file in std::mem::take(&mut self.files) {
             let path = file.logical_path();
-            let is_source = path
-                .as_str()
-                .strip_prefix(FOLDER)
-                .is_some_and(|rest| rest.rfind('/') == Some(0));
+            let folder = path.as_str().rsplit_once('/').map(|(folder, _)| folder);
+            let is_source = matches!(folder, Some(FOLDER | LOREBOOK_FOLDER));
             if Some(path) == picture.as_ref() {
                 if !self.options.is_png {
                     self.omit("the picture", "JSON cannot hold it");

@@ -8,7 +8,7 @@ use uaix_core::{
 };
 
 use super::charx::Charx;
-use super::derivation::{DOCUMENT, FOLDER, VERSION};
+use super::derivation::{DOCUMENT, FOLDER, LOREBOOK_FOLDER, VERSION};
 use super::document::Document;
 use super::field::{BOOK, BOOK_COPY, FIELDS, Field, NAME};
 use super::png::Png;
@@ -20,8 +20,10 @@ pub struct Source {
     derivation: Derivation,
     profile: Profile,
     records: BTreeMap<LogicalPath, Json>,
-    attachments: Vec<(LogicalPath, Vec<u8>)>,
+    attachments: Vec<(String, Vec<u8>)>,
     notes: Vec<Note>,
+    /// Where the derivation is kept.
+    derivation_path: String,
 }
 
 impl Source {
@@ -53,7 +55,12 @@ impl Source {
                     problem
                 })?;
                 let picture = charx.picture(&document.json);
-                attachments.extend(charx.assets.into_iter().map(|a| (a.path, a.bytes)));
+                attachments.extend(
+                    charx
+                        .assets
+                        .into_iter()
+                        .map(|a| (a.path.to_string(), a.bytes)),
+                );
                 let fits = check_size("it", bytes.len()).is_ok();
                 if !fits {
                     let message =
@@ -68,7 +75,7 @@ impl Source {
                 )
             }
         };
-        attachments.extend(file.clone().map(|path| (path, bytes.to_vec())));
+        attachments.extend(file.clone().map(|path| (path.to_string(), bytes.to_vec())));
 
         let profile = match document.kind.is_lorebook() {
             true => Profile::lorebook(),
@@ -88,14 +95,13 @@ impl Source {
 
     /// A source that is the JSON file `json`, with no field placed yet.
     pub(super) fn new(kind: SourceKind, profile: Profile, json: Vec<u8>) -> Result<Self, Problem> {
-        let document = LogicalPath::new(DOCUMENT)?;
         Ok(Self {
             derivation: Derivation {
                 version: VERSION,
                 kind,
                 container: Container::Json,
                 source_sha256: Digest::of(&json),
-                source: Some(document.clone()),
+                source: Some(LogicalPath::new(DOCUMENT)?),
                 picture: None,
                 fields: Vec::new(),
                 unmapped: Vec::new(),
@@ -104,8 +110,9 @@ impl Source {
             },
             profile,
             records: BTreeMap::new(),
-            attachments: vec![(document, json)],
+            attachments: vec![(DOCUMENT.to_owned(), json)],
             notes: Vec::new(),
+            derivation_path: Derivation::PATH.to_owned(),
         })
     }
 
@@ -142,7 +149,10 @@ impl Source {
         self.records
             .entry(required.home.path())
             .or_insert(loose::OBJECT);
+        self.note_oddities(document);
+    }
 
+    fn note_oddities(&mut self, document: &Document) {
         if document.kind.version().is_some() && document.value(&NAME).is_none() {
             self.note("the card has no name, so {{char}} stays as it is");
         }
@@ -166,6 +176,14 @@ impl Source {
             {
                 self.note(format!("{at} is kept, and not acted on"));
             }
+        }
+        let world = document.json.pointer("/data/extensions/world");
+        if let Some(world) = world.and_then(Json::as_str).filter(|name| !name.is_empty())
+            && document.value(&BOOK).is_none()
+        {
+            self.note(format!(
+                "the card only names its lorebook, {world:?}; import that under the same name"
+            ));
         }
         let unapplied = document.value(&BOOK).map(|book| lore::unapplied(&book));
         unapplied
@@ -221,8 +239,18 @@ impl Source {
     /// An import never deletes a record because a file is absent. So each record that the earlier
     /// version filled and this one does not is given as empty, and its old text goes. If this
     /// version has no picture, the earlier one's stays.
+    ///
+    /// A lorebook is no version of a character, nor the other way round. Each joins the other.
     #[must_use]
     pub fn following(mut self, previous: &Derivation) -> Self {
+        match (
+            previous.kind.is_lorebook(),
+            self.derivation.kind.is_lorebook(),
+        ) {
+            (false, true) => return self.beside_a_character(),
+            (true, false) => return self,
+            _ => {}
+        }
         self.derivation.picture = self.derivation.picture.or_else(|| previous.picture.clone());
         let filled = previous.fields.iter().map(|placed| &placed.record);
         let earlier: BTreeSet<_> = filled.chain(&previous.emptied).collect();
@@ -231,6 +259,22 @@ impl Source {
                 self.records.insert(path.clone(), loose::OBJECT);
                 self.derivation.emptied.push(path.clone());
             }
+        }
+        self
+    }
+
+    /// Moves the attachments out of the way of those of the character's own source.
+    fn beside_a_character(mut self) -> Self {
+        let moved = |path: &str| path.replacen(FOLDER, LOREBOOK_FOLDER, 1);
+        let derivation = &mut self.derivation;
+        derivation.picture = None;
+        derivation.source = derivation
+            .source
+            .as_ref()
+            .and_then(|path| moved(path.as_str()).parse().ok());
+        self.derivation_path = moved(&self.derivation_path);
+        for (path, _) in &mut self.attachments {
+            *path = moved(path);
         }
         self
     }
@@ -251,13 +295,13 @@ impl Source {
         let mut written: Vec<_> = records
             .map(|(path, json)| (path.as_str(), loose::pretty(json)))
             .collect();
-        written.push((Derivation::PATH, loose::pretty(&self.derivation)));
+        written.push((&self.derivation_path, loose::pretty(&self.derivation)));
         let written = written.iter().map(|(path, bytes)| (*path, bytes));
         let attachments = self
             .attachments
             .iter()
             .map(|(path, bytes)| (path.as_str(), bytes));
-        let options = options.clone().profile(self.profile.clone());
+        let options = options.clone().own_profile(self.profile.clone());
         Package::from_files(written.chain(attachments), &options)
     }
 }

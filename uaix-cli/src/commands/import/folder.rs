@@ -8,7 +8,7 @@ use serde::Serialize;
 use uaix_core::{Binding, Folder, Problem, ProblemKind};
 
 use super::{Import, Imported, Target};
-use crate::card::{self, Reader};
+use crate::card::Reader;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::text::{self, Text, count};
@@ -77,7 +77,7 @@ impl Cards {
                 if self.walk(&file, reader).is_err() {
                     self.cards.push(file);
                 }
-            } else if path.is_file() && is_meant(&path, reader) {
+            } else if path.is_file() && reader.wants(&path) {
                 self.cards.push(file);
             } else {
                 self.skipped.push(file);
@@ -124,7 +124,7 @@ impl Cards {
         context.console.notes(
             skipped
                 .iter()
-                .map(|file| format!("{file}: skipped: it is no card")),
+                .map(|file| format!("{file}: skipped: it is no card that can be read")),
         );
         let (imported, failed) = (results.len() - failures.len(), failures.len());
         let message = format!(
@@ -193,19 +193,6 @@ impl FileResult {
                 out.line(format_args!("{:<11}{}", "", error.message()));
             }),
         }
-    }
-}
-
-/// A file that is named like a card and is none gets an error, and is not passed over.
-fn is_meant(path: &Path, reader: &Reader) -> bool {
-    let has = |extension| {
-        path.extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-    };
-    let by_content = || card::looks_like_one(path).unwrap_or(true);
-    match reader.has_mapping() {
-        true => has("json") && !reader.is_mapping(path),
-        false => has("json") || has("png") || has("charx") || by_content(),
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::Path;
 use super::manifest::{Claims, Entry, Manifest};
 use super::medium::{Archive, Listing, Medium, Origin};
 use super::signature::Signatures;
-use super::{AdoptOptions, Declaration, Note, NoteKind, Package, layout};
+use super::{AdoptOptions, Declaration, Note, NoteKind, Package, Profile, layout};
 use crate::record::{
     Authority, Binding, Content, LogicalPath, ManifestRevision, PackageId, Stamp, path,
 };
@@ -165,11 +165,18 @@ impl Surveyor<'_> {
         }
         self.check_claimed_size(listing.members.iter().map(String::as_str))?;
         let default = Declaration::default_for(listing.members.iter().map(String::as_str));
-        if options.profiles.is_empty() {
+        let default = options
+            .own_profile
+            .clone()
+            .map_or(default, Declaration::new);
+        if options.profiles.is_empty() && options.own_profile.is_none() {
             let message = format!("no profile was named, so it is {}", default.profile.name());
             self.notes.push(Note::new(NoteKind::ProfileChosen, message));
         }
-        let declaration = options.amend(default);
+        let mut declaration = options.amend(default);
+        let is_new = |own: &Profile| declaration.profiles().all(|p| p.name() != own.name());
+        let own = options.own_profile.clone().filter(is_new);
+        declaration.other_profiles.extend(own);
         self.leave_out(&listing.others);
         self.take_in_plain(&listing.members, &declaration.scope())?;
         Ok(Manifest {

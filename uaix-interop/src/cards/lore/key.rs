@@ -5,12 +5,12 @@ use uaix_core::Json;
 
 use crate::cards::loose;
 
-/// The most memory of one compiled pattern.
-const PATTERN_BYTES: usize = 1 << 20;
-/// The most patterns in one book.
-const PATTERNS: usize = 2048;
+/// The memory that a compiled pattern is tried with, and then tried with again.
+const PATTERN_BYTES: [usize; 2] = [64 << 10, 2 << 20];
+/// The most memory of all the patterns of one book.
+const BOOK_BYTES: usize = 256 << 20;
 
-/// Counts a book's patterns, each of which takes memory that a few bytes of a card can ask for.
+/// The memory granted to a book's patterns so far. A few bytes of a card can ask for a great deal.
 #[derive(Debug, Default)]
 pub(super) struct Allowance(usize);
 
@@ -117,20 +117,23 @@ fn is_in_a_word(c: char) -> bool {
 }
 
 fn compile(pattern: &str, flags: &str, allowance: &mut Allowance) -> Result<Regex, &'static str> {
-    allowance.0 += 1;
-    if allowance.0 > PATTERNS {
-        return Err("is one pattern too many");
-    }
     let mut builder = RegexBuilder::new(pattern);
     builder
         .case_insensitive(flags.contains('i'))
         .multi_line(flags.contains('m'))
-        .dot_matches_new_line(flags.contains('s'))
-        .size_limit(PATTERN_BYTES);
-    builder.build().map_err(|error| match error {
-        regex::Error::CompiledTooBig(_) => "is too large a pattern",
-        _ => "is no valid pattern, or needs look-around or a backreference",
-    })
+        .dot_matches_new_line(flags.contains('s'));
+    for bytes in PATTERN_BYTES {
+        if allowance.0 + bytes > BOOK_BYTES {
+            return Err("is one pattern too many");
+        }
+        allowance.0 += bytes;
+        match builder.size_limit(bytes).build() {
+            Ok(regex) => return Ok(regex),
+            Err(regex::Error::CompiledTooBig(_)) => {}
+            Err(_) => return Err("is no valid pattern, or needs look-around or a backreference"),
+        }
+    }
+    Err("is too large a pattern")
 }
 
 /// The pattern and flags of a key such as `/harbou?r/i`.

@@ -237,3 +237,15 @@ fn a_persona_that_was_never_a_card_has_its_prompt_as_the_description() {
     );
     assert_eq!(omitted(&package, options), [".uai/archives/old.uai"]);
 }
+
+#[test]
+fn a_v1_card_has_its_six_fields_and_lists_the_rest() {
+    let (package, v1) = (
+        package(odile().to_string()),
+        ExportOptions::new().version(Version::V1),
+    );
+    let card = exported(&package, v1.clone());
+    assert_eq!(card.as_object().unwrap().len(), 6);
+    assert_eq!(card["first_mes"], odile()["data"]["first_mes"]);
+    assert_eq!(omitted(&package, v1).len(), 12);
+}

@@ -168,3 +168,32 @@ fn a_derivation_from_a_newer_release_is_refused() {
         "upgrade",
     );
 }
+
+#[test]
+fn a_lorebook_joins_a_character_and_does_not_replace_it() {
+    let stored = stored(&package(odile().to_string()));
+    let book = json!({"entries": [{"keys": ["gull"], "content": "Gulls."}]});
+    let joining = source(&book).following(source(&odile()).derivation());
+    stored
+        .import(&joining.to_package(&AdoptOptions::new()).unwrap())
+        .unwrap();
+    let mut wanted = odile();
+    wanted["data"]["character_book"] = book;
+    assert_eq!(
+        exported(&stored.export().unwrap(), ExportOptions::new()),
+        wanted
+    );
+}
+
+#[test]
+fn a_new_version_leaves_the_stored_profiles_alone() {
+    let strict = AdoptOptions::new().profile(Profile::npc_standard());
+    let stored = stored(&source(&odile()).to_package(&strict).unwrap());
+    stored.import(&package(odile().to_string())).unwrap();
+    let package = stored.export().unwrap();
+    let profiles: Vec<_> = package.declaration().profiles().cloned().collect();
+    assert_eq!(
+        profiles,
+        [Profile::npc_standard(), Profile::character_card()]
+    );
+}

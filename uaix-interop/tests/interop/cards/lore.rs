@@ -157,6 +157,16 @@ fn a_pattern_that_would_backtrack_for_ever_just_fails_to_match() {
 }
 
 #[test]
+fn a_pattern_gets_the_memory_that_it_needs_up_to_a_limit() {
+    check(json!({"keys": [r"/\w{8}/"]}), &["lighthouse"], &["fog"]);
+    let lore = scan(
+        &json!({"entries": [{"keys": ["/(a{999}){999}/"], "content": "x"}]}),
+        &[],
+    );
+    assert_has(&lore.unapplied[0], "too large");
+}
+
+#[test]
 fn scan_depth_counts_from_the_newest_message() {
     let book = json!({"scan_depth": "2", "entries": [
         {"keys": ["old"], "content": "0"},
