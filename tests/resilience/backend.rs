@@ -86,7 +86,7 @@ impl Place {
                 Arc::new(uaix_store_postgres::PostgresStore::connect(&url)?)
             }
             #[cfg(feature = "servers")]
-            Backend::Dynamo => Arc::new(emulator()?),
+            Backend::Dynamo => Arc::new(emulator("uaix-resilience")?),
         })
     }
 
@@ -100,7 +100,7 @@ impl Place {
 }
 
 #[cfg(feature = "servers")]
-fn emulator() -> uaix_core::Result<uaix_store_dynamo::DynamoStore> {
+pub(crate) fn emulator_client() -> uaix_store_dynamo::aws_sdk_dynamodb::Client {
     use uaix_store_dynamo::aws_sdk_dynamodb::{Client, Config, config};
 
     let endpoint = std::env::var("UAIX_TEST_DYNAMO").expect("UAIX_TEST_DYNAMO is set");
@@ -113,11 +113,15 @@ fn emulator() -> uaix_core::Result<uaix_store_dynamo::DynamoStore> {
         .endpoint_url(endpoint)
         .region(config::Region::new("local"))
         .credentials_provider(config::Credentials::new("test", "test", None, None, "test"));
+    Client::from_conf(settings.build())
+}
+
+#[cfg(feature = "servers")]
+pub(crate) fn emulator(table: &str) -> uaix_core::Result<uaix_store_dynamo::DynamoStore> {
     // A writer that is killed while it stages would otherwise hold up the next for 20 seconds.
     let options =
         uaix_store_dynamo::DynamoOptions::new().reservation_timeout(std::time::Duration::ZERO);
-    let client = Client::from_conf(settings.build());
-    let store = uaix_store_dynamo::DynamoStore::new_with(client, "uaix-resilience", &options)?;
+    let store = uaix_store_dynamo::DynamoStore::new_with(emulator_client(), table, &options)?;
     store.create_table()?;
     Ok(store)
 }

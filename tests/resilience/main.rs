@@ -5,6 +5,7 @@
 
 mod backend;
 mod clients;
+mod disposal;
 #[cfg(feature = "servers")]
 mod journey;
 mod kills;
@@ -48,6 +49,7 @@ macro_rules! on_every_store {
 }
 
 on_every_store!(
+    disposal::nothing_stored_holds_a_disposed_subjects_text,
     kills::killed_writers_lose_nothing,
     clients::eight_clients_leave_a_sound_history,
     saves::a_world_follows_a_plain_model

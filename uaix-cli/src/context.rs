@@ -152,6 +152,14 @@ impl Context {
         }
     }
 
+    /// For a command that takes in the whole project, and that `-p` would seem to narrow.
+    pub(crate) fn refuse_package(&self, why: &str) -> Result<()> {
+        match self.globals.package_is_typed {
+            true => Err(Failure::usage(format!("{why}; leave out -p"))),
+            false => Ok(()),
+        }
+    }
+
     /// Refuses to write `output` over the store's own file.
     pub(crate) fn spare_store(&self, output: &Path) -> Result<()> {
         if let Ok(StoreUrl::Sqlite(store)) = self.url()

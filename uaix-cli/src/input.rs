@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use uaix_core::{Dimension, LogicalPath, Problem, ProblemKind, limits, normalize};
+use serde::de::DeserializeOwned;
+use uaix_core::{Dimension, Json, LogicalPath, Problem, ProblemKind, limits, normalize};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
@@ -82,6 +83,21 @@ pub(crate) fn json_text(file: &Path) -> Result<Option<String>> {
     is_json
         .then(|| text_up_to(file, limits::PACKAGE_BYTES))
         .transpose()
+}
+
+/// The JSON of `file`, in any encoding that a record may be saved in.
+pub(crate) fn json(file: &Path) -> Result<Json> {
+    let json = Json::from_bytes(&bytes(file)?);
+    Ok(json.map_err(|problem| problem.in_file(name(file).display()))?)
+}
+
+/// The value that the JSON of `file` describes.
+pub(crate) fn typed<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    serde_json::from_value(serde_json::json!(json(file)?)).map_err(|error| {
+        let help = "see the form in this command's --help";
+        let problem = Problem::new(ProblemKind::Field, error.to_string(), help);
+        problem.in_file(name(file).display()).into()
+    })
 }
 
 pub(crate) fn is_standard_input(file: &Path) -> bool {

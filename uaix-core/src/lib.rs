@@ -64,7 +64,7 @@ pub mod store;
 
 pub use engine::{
     Acceptance, Decision, Destination, Disposal, Disposed, Expect, Hold, MemoryDraft,
-    MemorySnapshot, ReviewPolicy, Subject, SubjectStatus, Submission, Verdict, Wrote,
+    MemorySnapshot, ReviewPolicy, Subject, SubjectStatus, Submission, Ticket, Verdict, Wrote,
 };
 pub use engine::{
     Appended, BootstrapOptions, Bootstrapped, ChangeKind, Checkpoint, Choice, Conflict,

@@ -1,8 +1,8 @@
 //! Memory proposals from other agents. A packet is recorded and held; nothing in it is acted on.
 
 use uaix_core::{
-    Destination, Digest, EntryId, MemoryDraft, NewEntry, Problem, ProblemKind, Reason, Result,
-    Sensitivity, Subject,
+    Destination, EntryId, MemoryDraft, NewEntry, Problem, ProblemKind, Reason, Result, Sensitivity,
+    Subject, Ticket,
 };
 use uaix_interop::envelope::{
     Body, Envelope, Proposed, ProposedAssertion, ProposedNote, SourceType,
@@ -21,9 +21,9 @@ impl Review {
     /// Holds what a memory proposal carries for review, whatever the package's policy, and returns
     /// the id by which it is [decided](Self::decide) on.
     ///
-    /// The packet is kept as raw evidence, which the note or assertion cites. The same proposal
-    /// received again by this caller is the same candidate. Any other packet is refused, so a
-    /// record of what was done cannot become memory unless someone proposes a memory from it.
+    /// The packet is kept as raw evidence, which the note or assertion cites. A proposal that is
+    /// sent again, under its idempotency key or message id, is the same candidate. Any other kind of
+    /// packet is refused, so a record of what was done becomes memory only through a proposal.
     pub fn receive(&self, packet: &Envelope) -> Result<EntryId> {
         let Body::MemoryProposal(proposal) = packet.body() else {
             let cause = format!("a packet of {} is no memory proposal", packet.profile());
@@ -33,45 +33,54 @@ impl Review {
             Some(key) => ("key", key.to_string()),
             None => ("message", packet.message_id().to_string()),
         };
-        let key = serde_json::to_vec(&(&packet.source().agent_id, name)).expect("names serialize");
-        let package = self
-            .package
-            .with_key(format!("proposal {}", Digest::of(key)))?;
-        package.change_memory(packet.body_hash().as_bytes(), |draft| {
-            if packet.is_expired(draft.before().now()) {
-                return Err(refuse("the proposal has expired", "ask for a new one").into());
-            }
-            let mut intake = Intake { draft, packet };
-            match &proposal.memory {
-                Proposed::Note(note) => intake.note(note),
-                Proposed::Assertion(proposed) => {
-                    let (subject, assertion) = read_assertion(proposed, proposal.source_type)?;
-                    let profile = EntityProfile::new(
-                        self.package.clone(),
-                        subject.clone(),
-                        proposed.purpose.parse()?,
-                    );
-                    intake.assertion(&profile, subject, assertion)
+        let name = serde_json::to_vec(&(&packet.source().agent_id, name)).expect("names serialize");
+        let ticket = Ticket::new(&name, packet.body_hash());
+        self.package
+            .change_memory(packet.hash().as_bytes(), |draft| {
+                if let Some(id) = draft.submitted(ticket)? {
+                    return Ok(id);
                 }
-                Proposed::Record(record) => {
-                    let (path, expect) = (record.path.clone(), record.expected_revision);
-                    let packet = intake.keep_packet(&Labels::at(Sensitivity::FULL))?;
-                    let entry = NewEntry::new(record.content.clone()).source(packet);
-                    intake
-                        .draft
-                        .submit(&Destination::Record { path, expect }, &entry)
+                if packet.is_expired(draft.before().now()) {
+                    return Err(refuse("the proposal has expired", "ask for a new one").into());
                 }
-                Proposed::Evidence(proposed) => {
-                    let mut evidence = Evidence::new(&proposed.text);
-                    evidence.labels = Labels::at(proposed.sensitivity_level.unwrap_or_default());
-                    let packet = intake.keep_packet(&evidence.labels)?;
-                    intake.hold(EVIDENCE, stored::evidence(&evidence)?, packet)
+                let mut intake = Intake {
+                    draft,
+                    packet,
+                    ticket,
+                };
+                match &proposal.memory {
+                    Proposed::Note(note) => intake.note(note),
+                    Proposed::Assertion(proposed) => {
+                        let (subject, assertion) = read_assertion(proposed, proposal.source_type)?;
+                        let profile = EntityProfile::new(
+                            self.package.clone(),
+                            subject.clone(),
+                            proposed.purpose.parse()?,
+                        );
+                        intake.assertion(&profile, subject, assertion)
+                    }
+                    Proposed::Record(record) => {
+                        let (path, expect) = (record.path.clone(), record.expected_revision);
+                        let packet = intake.keep_packet(&Labels::at(Sensitivity::FULL))?;
+                        let entry = NewEntry::new(record.content.clone())
+                            .source(packet)
+                            .ticket(ticket);
+                        intake
+                            .draft
+                            .submit(&Destination::Record { path, expect }, &entry)
+                    }
+                    Proposed::Evidence(proposed) => {
+                        let mut evidence = Evidence::new(&proposed.text);
+                        evidence.labels =
+                            Labels::at(proposed.sensitivity_level.unwrap_or_default());
+                        let packet = intake.keep_packet(&evidence.labels)?;
+                        intake.hold(EVIDENCE, stored::evidence(&evidence)?, packet)
+                    }
+                    _ => Err(
+                        refuse("the proposal carries an unknown kind of memory", "upgrade").into(),
+                    ),
                 }
-                _ => {
-                    Err(refuse("the proposal carries an unknown kind of memory", "upgrade").into())
-                }
-            }
-        })
+            })
     }
 }
 
@@ -106,6 +115,7 @@ fn read_assertion(
 struct Intake<'a, 'd, 'e> {
     draft: &'a mut MemoryDraft<'d, 'e>,
     packet: &'a Envelope,
+    ticket: Ticket,
 }
 
 impl Intake<'_, '_, '_> {
@@ -162,7 +172,9 @@ impl Intake<'_, '_, '_> {
     }
 
     fn hold(&mut self, log: &str, entry: NewEntry, packet: EntryId) -> Result<EntryId> {
-        self.draft
-            .submit(&stored::destination(log), &entry.source(packet))
+        self.draft.submit(
+            &stored::destination(log),
+            &entry.source(packet).ticket(self.ticket),
+        )
     }
 }

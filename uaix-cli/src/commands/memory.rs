@@ -16,7 +16,7 @@ use crate::text::{self, Text, count, list};
 
 /// Add a note, or a file of notes and trajectories, to a package's memory
 ///
-/// A line is a note, {"text"} with optional speaker, at, thread, context, ref and sensitivity_level;
+/// A line is a note, {"text"} with optional speaker, at, thread, context, ref, about, sensitivity_level;
 /// or a trajectory, {"goal","success","steps":[{"observation","action"}]}. If any line is bad,
 /// nothing is stored.
 #[derive(Debug, Args)]
@@ -32,7 +32,7 @@ pub(crate) struct Remember {
 
     /// A file with one memory a line, or - for standard input
     #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["text", "speaker", "at", "thread", "context", "sensitivity"])]
+    #[arg(conflicts_with_all = ["text", "speaker", "at", "thread", "context", "about", "sensitivity"])]
     jsonl: Option<PathBuf>,
 
     /// Who said it
@@ -51,6 +51,10 @@ pub(crate) struct Remember {
     #[arg(long, value_name = "NAME")]
     context: Option<uaix_memory::Context>,
 
+    /// Whom it is about, as ISSUER:ID, so that it goes if they are disposed of
+    #[arg(long, value_name = "SUBJECT")]
+    about: Vec<uaix_core::Subject>,
+
     /// The clearance that it takes to recall it
     #[arg(long, value_name = "L")]
     sensitivity: Option<Sensitivity>,
@@ -67,6 +71,7 @@ impl Remember {
                 let mut note = Note::new(self.text.unwrap_or_default());
                 (note.speaker, note.at, note.thread) = (self.speaker, self.at, self.thread);
                 let note = note.sensitivity(self.sensitivity.unwrap_or_default());
+                let note = self.about.iter().fold(note, Note::about);
                 vec![self.context.into_iter().fold(note, Note::context).into()]
             }
         };
@@ -78,6 +83,9 @@ impl Remember {
             memory = memory.with_key(key)?;
         }
         let ids = memory.remember(items)?;
+        if uaix_memory::Review::new(context.package()?).holds_notes()? {
+            context.console.note("held until `uaix review accept`");
+        }
         context.console.report(&json!({ "ids": ids }), |out| {
             match ids.as_slice() {
                 [id] => out.line(format_args!("Remembered as {id}")),

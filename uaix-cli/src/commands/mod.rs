@@ -17,11 +17,14 @@ mod maintain;
 mod memory;
 mod pack;
 mod patch;
+mod profile;
 mod record;
+mod review;
 mod saves;
 mod seal;
 mod sign;
 mod starter;
+mod subject;
 mod tally;
 mod validate;
 
@@ -73,6 +76,8 @@ commands! {
     Save(saves::Save),
     Load(saves::Load),
     Saves(saves::Saves),
+    Review(review::Reviews),
+    Subject(subject::Subjects),
     #[command(visible_alias = "status")]
     Ls(list::List),
     Verify(maintain::Verify),

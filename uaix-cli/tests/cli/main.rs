@@ -18,5 +18,6 @@ mod scene;
 mod servers;
 mod signatures;
 #[cfg(unix)]
+mod subjects;
 mod terminal;
 mod usage;

@@ -52,7 +52,7 @@ pub use import::{
 pub use memory::{
     Acceptance, Appended, Decision, Destination, Disposal, Disposed, Entries, EntryId, Expect,
     Hold, MemoryDraft, MemoryEntry, MemorySnapshot, NewEntry, Outlook, ReviewPolicy, Subject,
-    SubjectStatus, Submission, Verdict, Wrote,
+    SubjectStatus, Submission, Ticket, Verdict, Wrote,
 };
 pub use project::Project;
 pub use prune::Pruned;

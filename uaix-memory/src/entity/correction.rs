@@ -1,6 +1,6 @@
 //! Corrections, which change what is believed from now on and keep what was believed before.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use uaix_core::{
@@ -173,7 +173,8 @@ impl Corrector<'_> {
             },
             level,
         )?;
-        draft.append_reviewed(CORRECTIONS, &entry)
+        let others = recorded.assertion.0.others();
+        draft.append_reviewed(CORRECTIONS, &others.fold(entry, NewEntry::about))
     }
 
     fn rebind(
@@ -279,6 +280,11 @@ impl Corrector<'_> {
                 ids.push(entry.id);
             }
         }
+        // One record for each recipient lets a disposal say who may have a copy.
+        let audited = self.profile.audited(memory)?.into_iter();
+        let given = audited.filter(|record| record.action != Action::Refused);
+        let latest: BTreeMap<_, _> = given.map(|record| (record.recipient, record.id)).collect();
+        ids.extend(latest.into_values());
         Ok(ids)
     }
 }

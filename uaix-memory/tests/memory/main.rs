@@ -1,9 +1,11 @@
 //! Remembering, recalling and forgetting, through the public API.
 
 mod classes;
+mod entity;
 mod files;
 mod isolation;
 mod notes;
+mod review;
 mod trajectories;
 
 use uaix_core::store::MemoryStore;

@@ -76,7 +76,7 @@ struct Survey {
 impl Survey {
     fn add(&mut self, view: &View, subject: Digest) -> Result<()> {
         let (mut wanted, mut others) = (Vec::new(), HashMap::new());
-        let mut marked = BTreeSet::new();
+        let (mut marked, mut audited) = (BTreeSet::new(), HashMap::new());
         for log in view.state.logs.keys() {
             for entry in view.stored_entries(log) {
                 let entry = entry?;
@@ -84,6 +84,8 @@ impl Survey {
                     marked.insert(entry.id);
                     wanted.extend(&entry.sources);
                     self.audited.extend((*log == audit_log()).then_some(entry));
+                } else if *log == audit_log() {
+                    audited.insert(entry.id, entry);
                 } else if !entry.sources.is_empty() {
                     others.insert(entry.id, entry.sources);
                 }
@@ -92,6 +94,7 @@ impl Survey {
         while let Some(id) = wanted.pop() {
             if !marked.contains(&id) {
                 self.sources.insert(id);
+                self.audited.extend(audited.remove(&id));
                 wanted.extend(others.remove(&id).into_iter().flatten());
             }
         }

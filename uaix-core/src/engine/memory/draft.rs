@@ -108,9 +108,7 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
     /// Holds an entry for review, whatever the policy. A record can hide parts of itself, so it
     /// takes full clearance to review one.
     pub fn submit(&mut self, destination: &Destination, entry: &NewEntry) -> Result<EntryId> {
-        if self.before().require_reviewer().is_err() {
-            self.require_appending()?;
-        }
+        self.require_submitting()?;
         let level = match destination {
             Destination::Log(log) => callers_log(log).map(|_| entry.sensitivity)?,
             Destination::Record { path, .. } => {
@@ -119,7 +117,7 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
         };
         self.add(
             &held_log(),
-            &encode(destination),
+            &encode(&(destination, entry.ticket)),
             &entry.clone().sensitivity(level),
         )
     }
@@ -130,6 +128,12 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
         self.access.satisfy(READING)?;
         limits::at_most(entry.content.len(), AUDIT_BYTES, "bytes an audit entry")?;
         self.add(&audit_log(), &[], entry)
+    }
+
+    pub(super) fn require_submitting(&self) -> Result<()> {
+        self.before()
+            .require_reviewer()
+            .or_else(|_| self.require_appending())
     }
 
     fn require_appending(&self) -> Result<()> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::tombstones::Mark;
-use super::{EntryId, Subject};
+use super::{EntryId, Subject, Ticket};
 use crate::engine::storage::{Reader, encode};
 use crate::record::{Authority, Content, Digest, Sensitivity, Sequence};
 use crate::store::Row;
@@ -17,6 +17,7 @@ pub struct NewEntry {
     pub(super) sensitivity: Sensitivity,
     pub(super) subjects: Vec<Digest>,
     pub(super) sources: Vec<EntryId>,
+    pub(super) ticket: Option<Ticket>,
 }
 
 impl NewEntry {
@@ -27,6 +28,7 @@ impl NewEntry {
             sensitivity: Sensitivity::Public,
             subjects: Vec::new(),
             sources: Vec::new(),
+            ticket: None,
         }
     }
 
@@ -52,10 +54,22 @@ impl NewEntry {
         self
     }
 
+    /// Sets the ticket by which it is [found](crate::MemoryDraft::submitted) if it is held.
+    pub fn ticket(mut self, ticket: Ticket) -> Self {
+        self.ticket = Some(ticket);
+        self
+    }
+
     /// All that tells it from another entry, for a receipt.
     pub(super) fn fingerprint(&self) -> impl Serialize {
         let content = Digest::of(&self.content);
-        (content, self.sensitivity, &self.subjects, &self.sources)
+        (
+            content,
+            self.sensitivity,
+            &self.subjects,
+            &self.sources,
+            self.ticket,
+        )
     }
 }
 

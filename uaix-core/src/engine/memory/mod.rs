@@ -26,7 +26,7 @@ pub use expect::Expect;
 pub(super) use forget::Doomed;
 pub use id::EntryId;
 pub use policy::ReviewPolicy;
-pub use review::{Decision, Destination, Submission, Verdict, Wrote};
+pub use review::{Decision, Destination, Submission, Ticket, Verdict, Wrote};
 pub use snapshot::MemorySnapshot;
 pub use subject::Subject;
 pub(super) use tombstones::{Subjects, Tombstones};

@@ -13,7 +13,7 @@ use super::{decisions_log, held_log};
 use crate::engine::authority::Scope;
 use crate::engine::storage::{Reader, encode};
 use crate::engine::write;
-use crate::record::{Authority, LogName, LogicalPath, Reason, RevisionId, named_enum};
+use crate::record::{Authority, Digest, LogName, LogicalPath, Reason, RevisionId, named_enum};
 use crate::{Error, Problem, ProblemKind, Result, StoredPackage, Timestamp};
 
 /// Where a submission goes if it is accepted.
@@ -30,6 +30,23 @@ pub enum Destination {
         /// The head that it must still have.
         expect: Option<RevisionId>,
     },
+}
+
+/// Names a submission, so that it is held once however often, and by whomever, it is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    name: Digest,
+    content: Digest,
+}
+
+impl Ticket {
+    /// `name` is what the sender calls it, and `content` the hash of what they sent.
+    pub fn new(name: &[u8], content: Digest) -> Self {
+        Self {
+            name: Digest::of(name),
+            content,
+        }
+    }
 }
 
 named_enum! {
@@ -84,6 +101,7 @@ pub struct Submission {
     pub destination: Destination,
     /// The decisions on it, oldest first.
     pub decisions: Vec<Decision>,
+    ticket: Option<Ticket>,
 }
 
 impl Decision {
@@ -94,13 +112,14 @@ impl Decision {
 
 impl Submission {
     fn read(reader: &Reader, mut entry: MemoryEntry, decisions: Vec<Decision>) -> Result<Self> {
-        let (destination, content) = postcard::take_from_bytes(&entry.content)
+        let ((destination, ticket), content) = postcard::take_from_bytes(&entry.content)
             .map_err(|_| reader.corrupt("a submission does not parse"))?;
         entry.content = content.to_vec().into();
         Ok(Self {
             entry,
             destination,
             decisions,
+            ticket,
         })
     }
 
@@ -146,6 +165,21 @@ impl MemorySnapshot<'_> {
 }
 
 impl MemoryDraft<'_, '_> {
+    /// The id of the submission that has this ticket, decided or not. One with the same name and
+    /// other content gives [`Error::KeyReused`]. Whoever may [`submit`](Self::submit) may ask.
+    pub fn submitted(&self, ticket: Ticket) -> Result<Option<EntryId>> {
+        self.require_submitting()?;
+        for entry in Entries::new(self.draft, &held_log(), None, self.access.clearance) {
+            let submission = Submission::read(self.draft, entry?, Vec::new())?;
+            match submission.ticket {
+                Some(held) if held == ticket => return Ok(Some(submission.entry.id)),
+                Some(held) if held.name == ticket.name => return Err(Error::KeyReused),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
     /// As [`StoredPackage::decide`].
     pub fn decide(
         &mut self,

@@ -1,0 +1,234 @@
+//! `uaix review`: what waits, the decisions on it, and what is held.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+use uaix_core::{EntryId, Problem, Reason, StoredPackage, Verdict, Wrote};
+use uaix_interop::envelope::Envelope;
+use uaix_memory::entity::Class;
+use uaix_memory::{Candidate, Review, Submitted};
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::input;
+use crate::text::{self, Text, date, list};
+
+/// List and decide the notes, assertions and proposals that wait for review
+#[derive(Debug, Args)]
+#[command(after_help = "\
+Examples:
+  uaix review policy -p mara --hold notes
+  uaix review list -p mara
+  uaix review accept -p mara 000000000000000200007c1ee0b3a9d4 --reason \"I saw it too\"")]
+pub(crate) struct Reviews {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// List what waits, oldest first
+    #[command(after_help = "Examples:\n  uaix review list -p mara")]
+    List {
+        /// Also list what has been accepted or rejected
+        #[arg(long)]
+        all: bool,
+    },
+
+    /// Write what waits, once, so that it can be recalled
+    #[command(after_help = "\
+Examples:
+  uaix review accept -p mara 000000000000000200007c1ee0b3a9d4 --reason \"I saw it too\"")]
+    Accept(Decide),
+
+    /// Refuse what waits, for good. Its text stays until it is forgotten
+    #[command(after_help = "\
+Examples:
+  uaix review reject -p mara 000000000000000200007c1ee0b3a9d4 --reason hearsay")]
+    Reject(Decide),
+
+    /// Leave something waiting, and say why
+    #[command(after_help = "\
+Examples:
+  uaix review defer -p mara 000000000000000200007c1ee0b3a9d4 --reason \"ask the guard\"")]
+    Defer(Decide),
+
+    /// Hold another agent's memory proposal for review
+    #[command(after_help = "Examples:\n  uaix review receive -p mara proposal.json")]
+    Receive {
+        /// A file with one UAI-1 packet, or - for standard input
+        file: PathBuf,
+    },
+
+    /// Show or change what is held. At first, assertions are and notes are not
+    ///
+    /// WHAT is notes, or a class of assertion: self_report, observation, imported or inference.
+    #[command(
+        after_help = "Examples:\n  uaix review policy -p mara --hold notes --pass observation"
+    )]
+    Policy {
+        /// Hold these for review
+        #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = Held::parse)]
+        hold: Vec<Held>,
+
+        /// Accept these at once
+        #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = Held::parse)]
+        pass: Vec<Held>,
+    },
+}
+
+#[derive(Debug, Args)]
+struct Decide {
+    /// The ids that `review list` gave. If one cannot be decided, none is
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<EntryId>,
+
+    /// Why
+    #[arg(long, value_name = "TEXT")]
+    reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Held {
+    Notes,
+    Assertions(Class),
+}
+
+impl Held {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        if text.eq_ignore_ascii_case("notes") {
+            return Ok(Self::Notes);
+        }
+        text.parse()
+            .map(Self::Assertions)
+            .map_err(|mut problem: Problem| {
+                problem.help.push_str(", or notes");
+                problem
+            })
+    }
+}
+
+impl Reviews {
+    pub(crate) fn run(self, context: &Context) -> Result<()> {
+        let (package, console) = (context.package()?, context.console);
+        let review = Review::new(package.clone());
+        match self.action {
+            Action::List { all } => {
+                let candidates = if all { review.all() } else { review.waiting() }?;
+                console.report(&json!({ "candidates": candidates }), |out| {
+                    if candidates.is_empty() {
+                        out.line("Nothing waits for review.");
+                    }
+                    candidates
+                        .iter()
+                        .for_each(|candidate| describe(candidate, out));
+                })
+            }
+            Action::Accept(decide) => decide.run(Verdict::Accepted, &package, context),
+            Action::Reject(decide) => decide.run(Verdict::Rejected, &package, context),
+            Action::Defer(decide) => decide.run(Verdict::Deferred, &package, context),
+            Action::Receive { file } => {
+                let id = review.receive(&Envelope::from_json(input::json(&file)?)?)?;
+                console.report(&json!({ "id": id }), |out| {
+                    out.line(format_args!("Received as {id}"));
+                })
+            }
+            Action::Policy { hold, pass } => policy(&review, &hold, &pass, context),
+        }
+    }
+}
+
+impl Decide {
+    fn run(self, verdict: Verdict, package: &StoredPackage, context: &Context) -> Result<()> {
+        let written = package.change_memory(&[], |draft| {
+            let decide = |id: &EntryId| draft.decide(*id, verdict, &self.reason);
+            self.ids
+                .iter()
+                .map(decide)
+                .collect::<uaix_core::Result<Vec<_>>>()
+        })?;
+        let decided = || self.ids.iter().zip(&written);
+        let decisions =
+            decided().map(|(id, wrote)| json!({ "id": id, "verdict": verdict, "wrote": wrote }));
+        context
+            .console
+            .report(&json!({ "decisions": Vec::from_iter(decisions) }), |out| {
+                for (id, wrote) in decided() {
+                    match wrote {
+                        Some(Wrote::Entry(entry)) => {
+                            out.line(format_args!("{id} is {verdict}, as {entry}"))
+                        }
+                        Some(Wrote::Revision(head)) => {
+                            out.line(format_args!("{id} is {verdict}, as revision {head}"))
+                        }
+                        _ => out.line(format_args!("{id} is {verdict}")),
+                    };
+                }
+            })
+    }
+}
+
+fn policy(review: &Review, hold: &[Held], pass: &[Held], context: &Context) -> Result<()> {
+    if hold.iter().any(|held| pass.contains(held)) {
+        return Err(Failure::usage(
+            "one thing is given to both --hold and --pass",
+        ));
+    }
+    for (things, holds) in [(hold, true), (pass, false)] {
+        things.iter().try_for_each(|thing| match thing {
+            Held::Notes => review.hold_notes(holds),
+            Held::Assertions(class) => review.hold_assertions([*class], holds),
+        })?;
+    }
+    let notes = review.holds_notes()?.then_some("notes");
+    let classes = review.held_classes()?.into_iter().map(Class::as_str);
+    let held: Vec<_> = notes.into_iter().chain(classes).collect();
+    context.console.report(&json!({ "held": held }), |out| {
+        match held.is_empty() {
+            true => out.line("Only other agents' proposals are held for review."),
+            false => out.line(format_args!("Held for review: {}", list(&held))),
+        };
+    })
+}
+
+pub(super) fn describe(candidate: &Candidate, out: &mut Text) {
+    let (kind, words) = match candidate.content.expose() {
+        Submitted::Note(note) => ("note".into(), note.text.clone()),
+        Submitted::Trajectory(trajectory) => {
+            let steps = trajectory.steps.iter();
+            let steps = steps.map(|step| format!("\n{} -> {}", step.observation, step.action));
+            (
+                "trajectory".into(),
+                trajectory.goal.clone() + &steps.collect::<String>(),
+            )
+        }
+        Submitted::Evidence(evidence) => ("evidence".into(), evidence.text.clone()),
+        Submitted::Assertion {
+            subject,
+            purpose,
+            assertion,
+        } => (
+            format!("assertion about {subject} for {purpose}"),
+            assertion.to_string(),
+        ),
+        Submitted::Record { path, text, .. } => (format!("record {path}"), text.clone()),
+        other => ("entry".into(), json!(other).to_string()),
+    };
+    out.put(text::MARK, candidate.id).line(format_args!(
+        "  {}  {kind}, from {}",
+        candidate.at, candidate.producer
+    ));
+    for line in words.lines() {
+        out.line(format_args!("    {line}"));
+    }
+    for decision in &candidate.decisions {
+        out.put(text::NOTICE, format_args!("  {}", decision.verdict))
+            .line(format_args!(
+                " by {} at {}: {}",
+                decision.reviewer,
+                date(decision.at),
+                decision.reason
+            ));
+    }
+}

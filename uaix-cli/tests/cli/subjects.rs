@@ -1,0 +1,126 @@
+//! `review` and `subject`.
+
+use serde_json::json;
+
+use crate::scene::{Scene, assert_has, assert_lacks, both_with_mara, column, string, utf16};
+
+const TAM: &str = "-p mara accounts:4711 --purpose dialogue";
+const CLAIM: &str = r#"{"predicate":"trade","value":{"type":"text","text":"smuggler\u001b[2J"},
+"class":"self_report","evidence":[{"origin":"the player"}],"observed_at":"8 May 2021"}"#;
+
+fn propose(scene: &Scene) -> String {
+    scene.ok(&format!(
+        "subject register {TAM} --recipient narrator --reason met"
+    ));
+    scene.write(
+        "claim.json",
+        utf16(&CLAIM.replace('\n', "\r\n"), u16::to_le_bytes),
+    );
+    string(
+        &scene.ok(&format!(
+            "subject propose {TAM} claim.json --expect any --reason said"
+        ))["id"],
+    )
+}
+
+#[test]
+fn notes_and_assertions_wait_in_one_list_and_are_decided_there() {
+    let scene = Scene::new().with_mara();
+    let held = scene.ok("review policy -p mara --hold notes --pass observation,imported");
+    assert_eq!(held["held"], json!(["notes", "self_report", "inference"]));
+    let note = string(&scene.ok("remember -p mara 'The ford is safe.'")["ids"][0]);
+    let claim = propose(&scene);
+    assert_eq!(
+        column(&scene.ok("review list -p mara")["candidates"], "id"),
+        [&*note, &*claim]
+    );
+    assert_lacks(scene.text("review list -p mara"), "\u{1b}");
+    assert_eq!(scene.ok("recall -p mara ford")["hits"], json!([]));
+
+    scene.fails(
+        &format!("review accept -p mara {note} {} --reason x", "0".repeat(32)),
+        1,
+        "not_found",
+    );
+    scene.ok(&format!(
+        "review defer -p mara {note} --reason 'ask the guard'"
+    ));
+    assert_has(scene.text("review list -p mara"), "ask the guard");
+    scene.ok(&format!(
+        "review accept -p mara {note} {claim} {note} --reason checked"
+    ));
+    scene.fails(
+        &format!("review reject -p mara {note} --reason late"),
+        3,
+        "conflict",
+    );
+    assert_eq!(
+        column(&scene.ok("recall -p mara ford")["hits"], "text"),
+        ["The ford is safe."]
+    );
+    assert_has(
+        scene.text(&format!("subject view {TAM} --recipient narrator")),
+        "observed 2021-05-08)",
+    );
+    scene.fails(
+        &format!("subject view {TAM} --recipient spy"),
+        1,
+        "forbidden",
+    );
+}
+
+#[test]
+fn a_misspelt_qualifier_is_refused_by_name() {
+    let scene = Scene::new().with_mara();
+    propose(&scene);
+    scene.write("claim.json", CLAIM.replace("observed_at", "sensitivity"));
+    let line = format!("subject propose {TAM} claim.json --expect any --reason said");
+    assert_has(
+        scene.fails(&line, 1, "invalid_field"),
+        "claim.json: unknown field `sensitivity`",
+    );
+}
+
+#[test]
+fn no_file_holds_a_subject_once_its_hold_is_released_and_it_is_disposed_of() {
+    for scene in both_with_mara() {
+        let holds = |word: &str| {
+            let files = scene.tree("store");
+            files
+                .values()
+                .any(|bytes| bytes.windows(word.len()).any(|w| w == word.as_bytes()))
+        };
+        scene.ok(&format!(
+            "review accept -p mara {} --reason 'a known smuggler'",
+            propose(&scene)
+        ));
+        scene.ok("remember -p mara 'The smuggler paid.' --about accounts:4711");
+        scene.ok("recall -p mara smuggler");
+        scene.ok(&format!("subject view {TAM} --recipient narrator"));
+        let known = &scene.ok("subject show accounts:4711")["packages"][0];
+        assert_eq!(known["notes"][0]["note"]["text"], "The smuggler paid.");
+        assert_eq!(
+            known["profiles"][0]["assertions"][0]["assertion"]["predicate"],
+            "trade"
+        );
+
+        scene.ok("subject hold accounts:4711 --reason 'the smuggler is sued'");
+        assert_has(
+            scene.fails("subject dispose accounts:4711 --reason asked", 1, "on_hold"),
+            "sued",
+        );
+        scene.ok("subject release accounts:4711");
+        scene.fails(
+            "subject dispose -p mara accounts:4711 --reason asked",
+            2,
+            "usage",
+        );
+        assert!(holds("smuggler"));
+        assert_has(
+            scene.text("subject dispose accounts:4711 --reason 'the smuggler asked'"),
+            "given to narrator",
+        );
+        assert!(!holds("smuggl") && !holds("accounts:4711"));
+        assert_has(scene.text("subject show accounts:4711"), "Nothing is known");
+    }
+}
