@@ -100,6 +100,8 @@ macro_rules! __catalog {
                 "An erasure with an empty list removes nothing.",
             erase_spares_another_incarnation:
                 "An erasure does nothing unless the package has its incarnation.",
+            erasures_are_all_made:
+                "erase_all makes each of its erasures, of any kind and package.",
             erase_is_safe_to_repeat:
                 "An erasure can be repeated, and does nothing if the package does not exist.",
         }

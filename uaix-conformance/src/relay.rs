@@ -74,6 +74,10 @@ impl<S: Store, L: Link> Store for Relay<S, L> {
         self.link.carry(|| self.store.erase(erasure))
     }
 
+    fn erase_all(&self, erasures: &[Erasure]) -> StoreResult<()> {
+        self.link.carry(|| self.store.erase_all(erasures))
+    }
+
     fn hand_edits(&self, key: &PackageKey) -> StoreResult<Vec<HandEdit>> {
         self.link.carry(|| self.store.hand_edits(key))
     }

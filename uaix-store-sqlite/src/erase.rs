@@ -14,8 +14,19 @@ const BATCH: i64 = 4096;
 /// How long one attempt to empty the log may keep other writers out.
 const ATTEMPT: Duration = Duration::from_millis(100);
 
-/// Does one transaction's worth of the erasure, and says whether there is more.
-pub(crate) fn step(db: &Connection, erasure: &Erasure) -> Result<ControlFlow<()>> {
+/// Does one transaction's worth of the erasures, and says how many it has finished.
+pub(crate) fn some(db: &Connection, erasures: &[Erasure]) -> Result<usize> {
+    let before = db.total_changes();
+    for (finished, erasure) in erasures.iter().enumerate() {
+        if db.total_changes() - before >= BATCH as u64 || step(db, erasure)?.is_continue() {
+            return Ok(finished);
+        }
+    }
+    Ok(erasures.len())
+}
+
+/// Does a bounded part of the erasure, and says whether there is more.
+fn step(db: &Connection, erasure: &Erasure) -> Result<ControlFlow<()>> {
     let package = match read::find(db, &erasure.package)? {
         Some((package, version)) if version.incarnation == erasure.incarnation => package,
         _ => return Ok(ControlFlow::Break(())),

@@ -137,7 +137,13 @@ impl Store for SqliteStore {
     }
 
     fn erase(&self, erasure: &Erasure) -> StoreResult<()> {
-        while self.write(|db| erase::step(db, erasure))?.is_continue() {}
+        self.erase_all(std::slice::from_ref(erasure))
+    }
+
+    fn erase_all(&self, mut erasures: &[Erasure]) -> StoreResult<()> {
+        while !erasures.is_empty() {
+            erasures = &erasures[self.write(|db| erase::some(db, erasures))?..];
+        }
         // Also when nothing was left to delete: an earlier call may have failed just here.
         if self.options.compact_on_erase {
             self.compact()

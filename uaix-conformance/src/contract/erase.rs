@@ -141,3 +141,21 @@ pub(crate) fn erase_is_safe_to_repeat(t: &Trial) -> Check {
     t.compare("after erasures from no package", &model)?;
     t.compare("in the package that has taken over the binding", &heir)
 }
+
+pub(crate) fn erasures_are_all_made(t: &Trial) -> Check {
+    let mut ada = with_history(t, t.blank("ada")?)?;
+    let mut bob = t.land(t.create("bob")?.draft().hidden())?;
+    let [revisions, rows, package] = each_kind(&ada);
+    let erasures = [
+        ada.erasure(revisions),
+        bob.erasure(package),
+        ada.erasure(rows),
+    ];
+    t.store.erase_all(&[])?;
+    t.store.erase_all(&erasures)?;
+    ada.remove(&erasures[0].target);
+    bob.remove(&erasures[1].target);
+    ada.remove(&erasures[2].target);
+    t.compare("after two erasures from one package", &ada)?;
+    t.compare("after an erasure between them", &bob)
+}

@@ -7,12 +7,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::authority::Access;
+use super::batch::land_all;
 use super::memory::Doomed;
-use super::storage::{Backoff, Draft, View};
+use super::storage::{Backoff, Draft, Eraser, View};
 use super::{prune, world};
 use crate::record::SlotName;
 use crate::store::Outcome;
-use crate::{Error, Result};
+use crate::{Engine, Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Intent {
@@ -38,20 +39,11 @@ impl Draft<'_> {
 pub(super) fn finish(mut view: View) -> Result<()> {
     let engine = view.engine.clone();
     let mut backoff = Backoff::new(&engine);
-    while let Some(intent) = view.state.intent.clone() {
-        let reader = view.reader.clone();
-        let mut draft = Draft::new(&engine, view, Access::owner().authority);
-        let next = match &intent {
-            Intent::PruneRevisions => {
-                prune::erase_revisions(&mut draft).map(|()| Some(Intent::PruneRows))
-            }
-            Intent::PruneRows => prune::erase_rows(&draft).map(|()| None),
-            Intent::Forget(doomed) => doomed.erase(&draft).map(|()| None),
-            Intent::Load(slot) => world::finish_load(&mut draft, slot).map(|()| None),
-        };
-        match next {
-            Ok(next) => {
-                draft.state_mut().intent = next;
+    while view.state.intent.is_some() {
+        let (reader, mut eraser) = (view.reader.clone(), Eraser::new(&engine));
+        match step(&engine, view, &mut eraser) {
+            Ok(draft) => {
+                eraser.flush()?;
                 // Whoever's commit wins, the next load shows what is left to do.
                 let _: Outcome = reader.land(&draft.into_commit())?;
             }
@@ -68,6 +60,39 @@ pub(super) fn finish(mut view: View) -> Result<()> {
         view = now;
     }
     Ok(())
+}
+
+/// [`finish`] for many packages, whose steps share transactions, as far as nothing is in the way.
+pub(super) fn hasten(engine: &Engine, mut views: Vec<View>) -> Result<()> {
+    loop {
+        views.retain(|view| view.state.intent.is_some());
+        let mut eraser = Eraser::new(engine);
+        let drafts = views
+            .into_iter()
+            .map(|view| step(engine, view, &mut eraser));
+        let (commits, next): (Vec<_>, _) = drafts.flatten().map(Draft::into_chained).unzip();
+        eraser.flush()?;
+        if commits.is_empty() || land_all(engine, &commits).is_err() {
+            return Ok(());
+        }
+        views = next;
+    }
+}
+
+/// Does the next step. Once `eraser` is flushed, the draft may be committed to say so.
+fn step<'e>(engine: &'e Engine, view: View, eraser: &mut Eraser) -> Result<Draft<'e>> {
+    let mut draft = Draft::new(engine, view, Access::owner().authority);
+    match draft.state_mut().intent.take() {
+        Some(Intent::PruneRevisions) => {
+            prune::erase_revisions(&mut draft, eraser)?;
+            draft.state_mut().intent = Some(Intent::PruneRows);
+        }
+        Some(Intent::PruneRows) => prune::erase_rows(&draft, eraser)?,
+        Some(Intent::Forget(doomed)) => doomed.erase(&draft)?,
+        Some(Intent::Load(slot)) => world::finish_load(&mut draft, &slot, None)?,
+        None => {}
+    }
+    Ok(draft)
 }
 
 impl crate::StoredPackage {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::authority::Need;
 use super::intent::Intent;
 use super::storage::{
-    Documents, Draft, Head, LogRecord, Request, Rows, Saved, Timeline, View, tables,
+    Documents, Draft, Eraser, Head, LogRecord, Request, Rows, Saved, Timeline, View, tables,
 };
 use super::world::Holds;
 use crate::record::Sequence;
@@ -56,13 +56,15 @@ impl StoredPackage {
     /// Idempotency keys are still remembered afterwards. An export from before can no longer be
     /// placed in the history, so importing it raises conflicts for the records that have changed.
     pub fn prune(&self) -> Result<Pruned> {
-        self.prune_for(Need::Owner, None)
+        let pruned = self.begin_prune(Need::Owner, None)?;
+        self.finish_intent(Need::Owner)?;
+        Ok(pruned)
     }
 
     /// `known` spares it reading the save slots, if the package is still as they were read for.
-    pub(super) fn prune_for(&self, need: Need, known: Option<&Holds>) -> Result<Pruned> {
+    pub(super) fn begin_prune(&self, need: Need, known: Option<&Holds>) -> Result<Pruned> {
         let request = self.request(&"prune").outlasting_rewinds();
-        let pruned = self.write(need, Some(request), |draft, _| {
+        self.write(need, Some(request), |draft, _| {
             let held = self.project().held(draft, known)?;
             let pinned = pin(draft, held)?;
             let mut pruned = Pruned::default();
@@ -72,9 +74,7 @@ impl StoredPackage {
             })?;
             draft.begin_prune();
             Ok(pruned)
-        })?;
-        self.finish_intent(need)?;
-        Ok(pruned)
+        })
     }
 }
 
@@ -140,17 +140,17 @@ fn visit_unneeded(
 }
 
 /// The first step. The log is what names the revisions, so it must outlast them.
-pub(super) fn erase_revisions(draft: &mut Draft<'_>) -> Result<()> {
+pub(super) fn erase_revisions(draft: &mut Draft<'_>, eraser: &mut Eraser) -> Result<()> {
     let mut batch = Vec::new();
     visit_unneeded(draft, &HashMap::new(), |reference, _| {
         batch.push(reference);
         match batch.len() < BATCH {
             true => Ok(()),
-            false => draft.erase(Target::Revisions(std::mem::take(&mut batch))),
+            false => eraser.add(draft, Target::Revisions(std::mem::take(&mut batch))),
         }
     })?;
     if !batch.is_empty() {
-        draft.erase(Target::Revisions(batch))?;
+        eraser.add(draft, Target::Revisions(batch))?;
     }
 
     // The memories are counted now, since the next step may be run again when half of them are gone.
@@ -167,26 +167,34 @@ pub(super) fn erase_revisions(draft: &mut Draft<'_>) -> Result<()> {
 }
 
 /// The second step.
-pub(super) fn erase_rows(view: &View) -> Result<()> {
+pub(super) fn erase_rows(view: &View, eraser: &mut Eraser) -> Result<()> {
     let (needs, horizon) = (Needs::of(view)?, view.state.horizon);
     let is_receipt_needed =
         |row: &Row| row.sequence > horizon || !Request::is_unnamed_row(&row.key);
-    retain(view, tables::LOG, |row| row.sequence > horizon)?;
-    retain(view, Table::RECEIPTS, is_receipt_needed)?;
-    retain(view, tables::ANSWERS, is_receipt_needed)?;
-    retain(view, tables::LEDGERS, |row| {
+    retain(view, eraser, tables::LOG, |row| row.sequence > horizon)?;
+    retain(view, eraser, Table::RECEIPTS, is_receipt_needed)?;
+    retain(view, eraser, tables::ANSWERS, is_receipt_needed)?;
+    retain(view, eraser, tables::LEDGERS, |row| {
         needs.ledgers.contains(&row.sequence)
     })?;
-    retain(view, tables::CHECKPOINTS, |row| {
-        view.state.saved().any(|saved| saved == row.sequence)
+    // A later prune may pin a commit above the horizon while this step is still under way.
+    retain(view, eraser, tables::CHECKPOINTS, |row| {
+        row.sequence > horizon || view.state.saved().any(|saved| saved == row.sequence)
     })?;
     for log in view.state.logs.keys() {
-        retain(view, tables::memory(log), |row| needs.memory(row.sequence))?;
+        retain(view, eraser, tables::memory(log), |row| {
+            needs.memory(row.sequence)
+        })?;
     }
     Ok(())
 }
 
-fn retain(view: &View, table: Table, is_needed: impl Fn(&Row) -> bool) -> Result<()> {
+fn retain(
+    view: &View,
+    eraser: &mut Eraser,
+    table: Table,
+    is_needed: impl Fn(&Row) -> bool,
+) -> Result<()> {
     let mut rows = Rows::all(view, table.clone());
     let mut batch = Vec::new();
     loop {
@@ -194,7 +202,10 @@ fn retain(view: &View, table: Table, is_needed: impl Fn(&Row) -> bool) -> Result
         let is_done = row.is_none();
         batch.extend(row.filter(|row| !is_needed(row)).map(|row| row.key));
         if batch.len() == BATCH || (is_done && !batch.is_empty()) {
-            view.erase(Target::Rows(table.clone(), std::mem::take(&mut batch)))?;
+            eraser.add(
+                view,
+                Target::Rows(table.clone(), std::mem::take(&mut batch)),
+            )?;
         }
         if is_done {
             return Ok(());

@@ -2,10 +2,10 @@
 
 use super::authority::Need;
 use super::project::no_such_package;
-use super::storage::{Backoff, Draft, Phase, Reader, State, View, tables};
+use super::storage::{Backoff, Draft, Phase, Reader, State, View};
 use crate::record::{Authority, Binding, ManifestRevision};
-use crate::store::{Erased, Erasure, Outcome, Target};
-use crate::{EntryId, Error, Result, StoredPackage};
+use crate::store::{Commit, Outcome, Target};
+use crate::{Error, Result, StoredPackage};
 
 impl StoredPackage {
     /// Erases the package for good, with its history, memory and tokens. Only the owner may.
@@ -47,13 +47,7 @@ impl StoredPackage {
 
 /// Erases the package if it is still at the reader's version, and says whether it was.
 pub(super) fn hide_and_erase(reader: &Reader, binding: &Binding) -> Result<bool> {
-    let revision = ManifestRevision::mint(reader.engine.environment());
-    let view = View {
-        reader: reader.clone(),
-        state: State::blank(Phase::Erasing, binding.clone(), revision),
-    };
-    let commit = Draft::new(&reader.engine, view, Authority::literal("owner")).into_commit();
-    let is_hidden = match reader.land(&commit)? {
+    let is_hidden = match reader.land(&hiding(reader, binding))? {
         Outcome::Committed => true,
         // The commit that came first may be this one, whose reply was lost.
         _ => View::load(&reader.engine, &reader.key)?.is_none_or(|now| {
@@ -67,20 +61,12 @@ pub(super) fn hide_and_erase(reader: &Reader, binding: &Binding) -> Result<bool>
     Ok(is_hidden)
 }
 
-impl Reader {
-    /// Indexes come first, since only what is left in the store makes anyone finish an erasure.
-    pub(super) fn erase(&self, target: Target) -> Result<()> {
-        for (index, _) in &self.engine.0.indexes {
-            match &target {
-                Target::Package => index.erase(&self.key, Erased::Package)?,
-                Target::Rows(table, keys) if tables::is_memory(table) => {
-                    let ids: Vec<_> = keys.iter().filter_map(|key| EntryId::in_key(key)).collect();
-                    index.erase(&self.key, Erased::Entries(&ids))?;
-                }
-                Target::Rows(..) | Target::Revisions(_) => {}
-            }
-        }
-        let erasure = Erasure::new(self.key.clone(), self.version.incarnation, target);
-        Ok(self.engine.store().erase(&erasure)?)
-    }
+/// The commit after which the package is only left to be erased.
+pub(super) fn hiding(reader: &Reader, binding: &Binding) -> Commit {
+    let revision = ManifestRevision::mint(reader.engine.environment());
+    let view = View {
+        reader: reader.clone(),
+        state: State::blank(Phase::Erasing, binding.clone(), revision),
+    };
+    Draft::new(&reader.engine, view, Authority::literal("owner")).into_commit()
 }

@@ -92,6 +92,11 @@ pub trait Store: Send + Sync {
         Progress::new(commits.len(), Ok(Outcome::Committed))
     }
 
+    /// Makes each of the erasures, in any order. A store overrides this if they can share a cost.
+    fn erase_all(&self, erasures: &[Erasure]) -> StoreResult<()> {
+        erasures.iter().try_for_each(|erasure| self.erase(erasure))
+    }
+
     /// For a store that shows its heads as files: how those differ from the heads.
     ///
     /// The engine refuses to boot or export a package with hand edits until they are sealed.
@@ -149,6 +154,10 @@ macro_rules! forward_store {
 
             fn erase(&self, erasure: &Erasure) -> StoreResult<()> {
                 (**self).erase(erasure)
+            }
+
+            fn erase_all(&self, erasures: &[Erasure]) -> StoreResult<()> {
+                (**self).erase_all(erasures)
             }
 
             fn hand_edits(&self, key: &PackageKey) -> StoreResult<Vec<HandEdit>> {

@@ -184,9 +184,9 @@ fn a_load_is_all_or_nothing_whichever_call_fails() {
 fn a_second_finisher_of_a_load_undoes_nothing_that_came_after_it() {
     let (world, _) = played();
     let (project, store) = (world.project.clone(), world.store.clone());
-    // After the intent's commit, when the finisher lists the packages.
+    // After the intent's commit, when the finisher reads the first package's log.
     world.store.before(Call::Commit, move || {
-        store.before(Call::Packages, move || {
+        store.before(Call::Rows, move || {
             _ = project.package("bob").unwrap().remember("the present")
         });
     });
@@ -262,4 +262,32 @@ fn a_copy_of_the_project_has_its_slots() {
     );
     assert_eq!(loaded(&there.project, "early"), early);
     assert_eq!(loaded(&there.project, "late"), late);
+}
+
+#[test]
+fn a_prune_of_the_project_loses_no_slot_whichever_call_fails() {
+    for fault in [Fault::Refused, Fault::ReplyLost] {
+        for skipped in (0..).step_by(2) {
+            let (world, [early, _]) = played();
+            world.project.load("early").unwrap();
+            world.project.delete_slot("late").unwrap();
+            world.project.package("ada").unwrap().set(VOICE, "Hums.\n");
+            world.store.fail(skipped, fault, true);
+            let outcome = world.project.prune();
+            if !world.store.heal() {
+                assert!(skipped > 20 && outcome.is_ok());
+                break;
+            }
+            world.project.prune().unwrap();
+            assert!(
+                !world.store.holds("Sings") && !world.store.holds("a theft"),
+                "{skipped}"
+            );
+            assert_eq!(
+                loaded(&world.project, "early"),
+                early,
+                "{fault:?} {skipped}"
+            );
+        }
+    }
 }

@@ -5,6 +5,7 @@
 
 mod borrowing;
 mod draft;
+mod eraser;
 mod integrity;
 mod log;
 mod past;
@@ -17,6 +18,7 @@ mod transaction;
 
 pub(super) use borrowing::{Lender, TemplateRef, derived_id};
 pub(super) use draft::Draft;
+pub(super) use eraser::Eraser;
 pub use integrity::IntegrityKey;
 pub(super) use integrity::{FORMAT, Keyring, Place, hmac};
 pub(super) use log::{Ancestor, Ancestors, Change, Chronicle, LogRecord};

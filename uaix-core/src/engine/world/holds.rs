@@ -1,4 +1,4 @@
-//! What the save slots hold on to, and pruning a project of all else.
+//! What the save slots hold on to.
 //!
 //! Whoever erases looks at the package first and then reads the slots, in a commit to the reserved
 //! package. A save that has listed the package before that is then either seen or stale, and one that
@@ -7,15 +7,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::slot::Member;
-use crate::engine::authority::Need;
 use crate::engine::purge::hide_and_erase;
-use crate::engine::storage::{Phase, View};
+use crate::engine::storage::View;
 use crate::record::{PackageId, Sequence};
 use crate::store::Version;
-use crate::{Error, Project, Pruned, Result, StoredPackage};
-
-/// The commits that a prune makes after its horizon.
-const OWN_COMMITS: u64 = 3;
+use crate::{Project, Result};
 
 /// For packages that are at these versions, the commits that save slots need.
 pub(crate) struct Holds(HashMap<PackageId, (Version, BTreeSet<Sequence>)>);
@@ -28,73 +24,6 @@ impl Holds {
 }
 
 impl Project {
-    /// [Prunes](crate::StoredPackage::prune) every package, and erases the despawned ones that no
-    /// save slot has. Each version of a template stays. If a package fails, the others are pruned
-    /// all the same.
-    pub fn prune(&self) -> Result<Pruned> {
-        let (mut total, mut failure) = (Pruned::default(), None);
-        self.prune_each(|_, outcome| match outcome {
-            Ok(pruned) => total.add(pruned),
-            Err(error) => drop(failure.get_or_insert(error)),
-        })?;
-        failure.map_or(Ok(total), Err)
-    }
-
-    /// [`prune`](Self::prune), which tells `report` how each package went, despawned ones included.
-    pub fn prune_each(&self, mut report: impl FnMut(StoredPackage, Result<Pruned>)) -> Result<()> {
-        self.settle()?;
-        let summaries = self.summaries()?;
-        let holds = self.holds(summaries.iter().map(|s| (s.id, s.version)))?;
-        for summary in summaries {
-            let Some(binding) = summary.binding else {
-                continue;
-            };
-            let package = self.handle(summary.id, binding);
-            match self.prune_one(&package, &holds).transpose() {
-                None | Some(Err(Error::NotFound(_))) => {}
-                Some(outcome) => report(package, outcome),
-            }
-        }
-        self.prune_reserved()
-    }
-
-    fn prune_one(&self, package: &StoredPackage, holds: &Holds) -> Result<Option<Pruned>> {
-        let found = View::load(&self.engine, &package.key)?;
-        let Some(view) = found.filter(View::is_playable) else {
-            return Ok(None);
-        };
-        let (held, state) = (self.held(&view, Some(holds))?, &view.state);
-        if state.phase == Phase::Absent && held.is_empty() {
-            let mut erased = Pruned::default();
-            view.each_revision(|batch| {
-                let own = batch.iter().filter(|_| !state.frame.borrows());
-                own.for_each(|kept| erased.count(kept.revision.byte_length));
-                Ok(())
-            })?;
-            return Ok(hide_and_erase(&view, &state.binding)?.then_some(erased));
-        }
-        let is_idle = match state.horizon.get() {
-            0 => view.sequence().get() == 1,
-            horizon => view.sequence().get() <= horizon + OWN_COMMITS,
-        };
-        if is_idle && state.pins.iter().all(|pin| held.contains(pin)) {
-            return Ok(Some(Pruned::default()));
-        }
-        package.prune_for(Need::Keeper, Some(holds)).map(Some)
-    }
-
-    /// Drops the receipts of saves and loads that had no key.
-    fn prune_reserved(&self) -> Result<()> {
-        if self.reserved()?.is_some() {
-            self.write_reserved(None, |draft| {
-                draft.begin_prune();
-                Ok(())
-            })?;
-            self.settle()?;
-        }
-        Ok(())
-    }
-
     /// The commits of `view`'s package that save slots need, in rising order.
     pub(in crate::engine) fn held(
         &self,
@@ -128,7 +57,10 @@ impl Project {
         }
     }
 
-    fn holds(&self, packages: impl Iterator<Item = (PackageId, Version)>) -> Result<Holds> {
+    pub(super) fn holds(
+        &self,
+        packages: impl Iterator<Item = (PackageId, Version)>,
+    ) -> Result<Holds> {
         let unheld = packages.map(|(id, version)| (id, (version, BTreeSet::new())));
         let mut holds: HashMap<_, _> = unheld.collect();
         if self.reserved()?.is_none_or(|view| view.world().is_none()) {

@@ -12,7 +12,7 @@ use crate::engine::batch::{Halt, land_all};
 use crate::engine::intent::{self, Intent};
 use crate::engine::storage::{Backoff, Draft, Phase, View};
 use crate::record::{Binding, PackageId, Reason, Sequence, SlotName};
-use crate::store::Commit;
+use crate::store::{Commit, Outcome};
 use crate::{Error, Project, Result};
 
 /// How many packages share a transaction.
@@ -33,7 +33,7 @@ pub struct Loaded {
 }
 
 /// A package that may not be as the slot has it, and the commit that the slot has, if any.
-type Step = (PackageId, Option<Sequence>);
+pub(in crate::engine) type Step = (PackageId, Option<Sequence>);
 
 impl Project {
     /// Makes every package what it was when `slot` was saved, as one step even across a crash.
@@ -44,9 +44,10 @@ impl Project {
     pub fn load(&self, slot: impl AsRef<str>) -> Result<Loaded> {
         let name = SlotName::new(slot)?;
         let request = self.request(&("load", &name));
+        let mut planned = None;
         let loaded = self.write_reserved(Some(request), |draft| {
             let (steps, purged) = self.steps(draft, &name)?;
-            let mut changed = Vec::new();
+            let (mut changed, mut due) = (Vec::new(), Vec::new());
             for (package, saved) in steps {
                 let Some(view) = View::load(&self.engine, &self.key(package))? else {
                     continue;
@@ -55,9 +56,11 @@ impl Project {
                     view.require_sealed()?;
                     changed.push(view.state.binding.clone());
                     self.take_step(view, saved, &name)?;
+                    due.push((package, saved));
                 }
             }
             changed.sort();
+            planned = Some((draft.epoch(), due));
             draft.begin(Intent::Load(name.clone()));
             Ok(Loaded {
                 slot: draft.slot(&name)?.slot.clone(),
@@ -66,8 +69,24 @@ impl Project {
                 purged,
             })
         })?;
-        self.settle().map_err(unfinished)?;
+        let planned = planned.filter(|(epoch, _)| epoch.get() + 1 == loaded.epoch.get());
+        self.carry_out(&loaded, planned.map(|(_, steps)| steps))
+            .map_err(unfinished)?;
         Ok(loaded)
+    }
+
+    /// [`Self::settle`], for the caller that has just listed the packages and need not do so again.
+    fn carry_out(&self, load: &Loaded, planned: Option<Vec<Step>>) -> Result<()> {
+        let intent = Some(Intent::Load(load.slot.name.clone()));
+        let is_ours = |view: &View| view.state.intent == intent && view.epoch() == load.epoch;
+        if let Some(view) = self.reserved()?.filter(is_ours) {
+            let reader = view.reader.clone();
+            let mut draft = Draft::new(&self.engine, view, Access::owner().authority);
+            draft.state_mut().intent = None;
+            finish_load(&mut draft, &load.slot.name, planned)?;
+            let _: Outcome = reader.land(&draft.into_commit())?;
+        }
+        self.settle().map(drop)
     }
 
     /// What a listing shows may be to do, and how many of the slot's packages it lacks.
@@ -142,16 +161,25 @@ impl View {
 }
 
 /// The steps of the intent. `reserved` clears it.
-pub(in crate::engine) fn finish_load(reserved: &mut Draft<'_>, slot: &SlotName) -> Result<()> {
+pub(in crate::engine) fn finish_load(
+    reserved: &mut Draft<'_>,
+    slot: &SlotName,
+    planned: Option<Vec<Step>>,
+) -> Result<()> {
     let project = Project::new(reserved.engine.clone(), reserved.key.project.clone());
     let mut in_flight = std::mem::take(&mut reserved.world_mut().in_flight);
+    // A batch that has announced itself may have landed since the plan was made.
+    let planned = planned.filter(|_| in_flight.is_empty());
     in_flight.sort();
     in_flight.dedup();
     in_flight
         .into_iter()
         .try_for_each(|package| project.fence(package))?;
 
-    let (steps, _) = project.steps(reserved, slot)?;
+    let steps = match planned {
+        Some(steps) => steps,
+        None => project.steps(reserved, slot)?.0,
+    };
     let (mut steps, mut backoff) = (&steps[..], Backoff::new(&project.engine));
     while !steps.is_empty() {
         let (mut places, mut commits) = (Vec::new(), Vec::new());

@@ -11,6 +11,7 @@ mod patch;
 mod slot;
 mod spawn;
 mod template;
+mod upkeep;
 
 use serde::{Deserialize, Serialize};
 
