@@ -1,58 +1,27 @@
 //! How well recall finds things in two public data sets, beside SQLite's FTS5.
 //!
-//! `UAIX_DATA` names the folder that has `locomo` and `alfworld`.
+//! `UAIX_DATA` names the folder that has `locomo` and `alfworld`. Arguments pick parts: `locomo`,
+//! `model`, `alfworld` and `alfworld-fts5`. The last takes five minutes, and runs only if it is named.
 
-use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rusqlite::Connection;
+use uaix_benches::{Fts5, is_wanted};
 use uaix_core::store::MemoryStore;
 use uaix_core::{Engine, Json};
-use uaix_memory::{Item, Memory, Query, Step, read_items};
+use uaix_memory::{Indexer, Item, Memory, Query, Step, read_items};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const HITS: usize = 10;
 
-fn memory_of(items: &[Item]) -> Result<Memory> {
+fn memory_of(items: &[Item], indexer: &Arc<Indexer>) -> Result<Memory> {
     let project = Engine::new(MemoryStore::new()).project("bench")?;
     project.import("agent", &uaix_benches::persona(0)?)?;
-    let memory = Memory::new(project.package("agent")?);
+    let memory = Memory::with_indexer(project.package("agent")?, indexer.clone());
     memory.remember(items.iter().cloned())?;
     Ok(memory)
-}
-
-/// Stemmed BM25 over all the words of a query.
-struct Fts5(Connection);
-
-impl Fts5 {
-    fn new(documents: impl Iterator<Item = (String, String)>) -> Result<Self> {
-        let db = Connection::open_in_memory()?;
-        db.execute_batch(
-            "CREATE VIRTUAL TABLE texts USING fts5(body, value UNINDEXED, tokenize = 'porter')",
-        )?;
-        for document in documents {
-            db.execute("INSERT INTO texts VALUES (?, ?)", document)?;
-        }
-        Ok(Self(db))
-    }
-
-    fn search(&self, text: &str, limit: usize) -> Result<Vec<String>> {
-        let words = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        let words: HashSet<_> = words
-            .map(|word| format!("\"{}\"", word.to_lowercase()))
-            .collect();
-        let mut select = self
-            .0
-            .prepare_cached("SELECT value FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?")?;
-        let rows = select.query_map((Vec::from_iter(words).join(" OR "), limit as i64), |row| {
-            row.get(0)
-        })?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
-    }
 }
 
 fn json_lines(file: &Path) -> Result<Vec<Json>> {
@@ -68,9 +37,9 @@ fn field<'j>(json: &'j Json, name: &str) -> &'j str {
 }
 
 /// For each question, the share of its evidence that UAIX and FTS5 found.
-fn conversation(folder: &Path, number: usize) -> Result<Vec<[f64; 2]>> {
+fn conversation(folder: &Path, number: usize, indexer: &Arc<Indexer>) -> Result<Vec<[f64; 2]>> {
     let file = folder.join(format!("{number}-memories.jsonl"));
-    let memory = memory_of(&read_items("memories", std::fs::read(&file)?)?)?;
+    let memory = memory_of(&read_items("memories", std::fs::read(&file)?)?, indexer)?;
     let document = |note: Json| {
         let body = format!("{}: {}", field(&note, "speaker"), field(&note, "text"));
         (body, field(&note, "ref").to_owned())
@@ -105,12 +74,12 @@ fn without_numbers(text: &str) -> String {
 }
 
 /// For each step, whether UAIX and FTS5 gave the action that was taken.
-fn next_actions(folder: &Path) -> Result<Vec<[f64; 2]>> {
+fn next_actions(folder: &Path, with_fts5: bool) -> Result<Vec<[f64; 2]>> {
     let mut bytes = Vec::new();
     flate2::read::GzDecoder::new(std::fs::File::open(folder.join("pool.jsonl.gz"))?)
         .read_to_end(&mut bytes)?;
     let pool = read_items("pool", bytes)?;
-    let memory = memory_of(&pool)?;
+    let memory = memory_of(&pool, &Arc::default())?;
     let trajectories = |items: Vec<Item>| {
         items.into_iter().filter_map(|item| match item {
             Item::Trajectory(trajectory) => Some(trajectory),
@@ -118,7 +87,7 @@ fn next_actions(folder: &Path) -> Result<Vec<[f64; 2]>> {
         })
     };
     let key = |goal: &str, step: &Step| format!("{goal} {}", step.observation);
-    let plain = Fts5::new(trajectories(pool).flat_map(|t| {
+    let plain = Fts5::new(trajectories(pool).filter(|_| with_fts5).flat_map(|t| {
         t.steps
             .iter()
             .map(|step| (key(&t.goal, step), step.action.clone()))
@@ -153,36 +122,72 @@ fn next_actions(folder: &Path) -> Result<Vec<[f64; 2]>> {
     Ok(outcomes)
 }
 
-fn report(name: &str, outcomes: &[[f64; 2]]) {
-    let mean =
-        |side: usize| 100.0 * outcomes.iter().map(|o| o[side]).sum::<f64>() / outcomes.len() as f64;
-    println!(
-        "{name:<40}{:>9}{:>8.1}{:>8.1}",
-        outcomes.len(),
-        mean(0),
-        mean(1)
+/// Prints the mean of each of the first `sides`.
+fn report(name: &str, outcomes: &[[f64; 2]], sides: usize) {
+    print!("{name:<56}{:>9}", outcomes.len());
+    for side in 0..sides {
+        let sum: f64 = outcomes.iter().map(|outcome| outcome[side]).sum();
+        print!("{:>8.1}", 100.0 * sum / outcomes.len() as f64);
+    }
+    println!();
+}
+
+fn locomo(name: &str, data: &Path, indexer: Indexer) -> Result<()> {
+    let indexer = Arc::new(indexer);
+    let talks = (1..=5).map(|number| conversation(&data.join("locomo"), number, &indexer));
+    let talks = talks.collect::<Result<Vec<_>>>()?;
+    report(
+        &format!("{name}, conversations 1 to 3"),
+        &talks[..3].concat(),
+        2,
     );
+    report(
+        &format!("{name}, conversations 4 and 5"),
+        &talks[3..].concat(),
+        2,
+    );
+    report(&format!("{name}, all five"), &talks.concat(), 2);
+    Ok(())
+}
+
+/// `UAIX_MODEL` names another model.
+#[cfg(feature = "embeddings")]
+fn with_model(data: &Path) -> Result<()> {
+    let name =
+        std::env::var_os("UAIX_MODEL").unwrap_or("sentence-transformers/all-MiniLM-L6-v2".into());
+    let model = Arc::new(uaix_memory::LocalModel::open(name)?);
+    locomo(
+        "LoCoMo recall@10 with a model",
+        data,
+        Indexer::default().embedder(model),
+    )
+}
+
+#[cfg(not(feature = "embeddings"))]
+fn with_model(_: &Path) -> Result<()> {
+    println!("LoCoMo with a model needs `--features embeddings`");
+    Ok(())
 }
 
 fn main() -> Result<()> {
     let data = PathBuf::from(
         std::env::var_os("UAIX_DATA").ok_or("set UAIX_DATA to the data sets' folder")?,
     );
-    println!("{:<40}{:>9}{:>8}{:>8}", "", "queries", "UAIX", "FTS5");
-    let talks = (1..=5).map(|number| conversation(&data.join("locomo"), number));
-    let talks = talks.collect::<Result<Vec<_>>>()?;
-    report(
-        "LoCoMo recall@10, conversations 1 to 3",
-        &talks[..3].concat(),
-    );
-    report(
-        "LoCoMo recall@10, conversations 4 and 5",
-        &talks[3..].concat(),
-    );
-    report("LoCoMo recall@10, all five", &talks.concat());
-    report(
-        "ALFWorld next action",
-        &next_actions(&data.join("alfworld"))?,
-    );
+    println!("{:<56}{:>9}{:>8}{:>8}", "", "queries", "UAIX", "FTS5");
+    if is_wanted("locomo") {
+        locomo("LoCoMo recall@10", &data, Indexer::default())?;
+    }
+    if is_wanted("model") {
+        with_model(&data)?;
+    }
+    let with_fts5 = std::env::args().any(|part| part == "alfworld-fts5");
+    if is_wanted("alfworld") || with_fts5 {
+        let outcomes = next_actions(&data.join("alfworld"), with_fts5)?;
+        report(
+            "ALFWorld next action",
+            &outcomes,
+            1 + usize::from(with_fts5),
+        );
+    }
     Ok(())
 }

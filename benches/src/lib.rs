@@ -1,9 +1,22 @@
 //! What the benchmarks share: a persona of a known size, and a fair way to time two things.
 
+mod fts5;
+
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use uaix_core::{AdoptOptions, BootOptions, Dimension, Package, Result, Trigger};
+
+pub use fts5::Fts5;
+
+/// Whether the command line names this part of a benchmark, or names none.
+pub fn is_wanted(part: &str) -> bool {
+    let mut named = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .peekable();
+    named.peek().is_none() || named.any(|word| word == part)
+}
 
 /// The bytes in each record of [`persona`].
 pub const RECORD_BYTES: usize = 1024;

@@ -9,6 +9,7 @@ use uaix_store_file::FileStore;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::integrity::Keys;
+use crate::search;
 use crate::store_url::{Opening, StoreUrl};
 
 #[derive(Debug, Args)]
@@ -179,9 +180,10 @@ impl Context {
         let Some((store, key)) = FileStore::containing(folder)? else {
             return Ok(None);
         };
+        let index = search::in_root(&folder.join("../.."));
         let packages = self
             .keys()?
-            .engine(store)
+            .engine(store, Some(index))
             .project(&key.project)?
             .packages()?;
         let found = packages.into_iter().find(|found| found.id() == key.package);

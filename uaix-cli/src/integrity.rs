@@ -1,10 +1,12 @@
 //! Integrity keys as text: `ID:SECRET`, the current one first and then the retired ones.
 
 use std::env::{self, VarError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use uaix_core::store::Store;
 use uaix_core::{Digest, Engine, Environment, IntegrityKey, Problem, ProblemKind};
+use uaix_memory::{EmbeddedIndex, Indexer};
 
 use crate::failure::Result;
 use crate::input;
@@ -59,8 +61,14 @@ impl Keys {
         Ok(text)
     }
 
-    pub(crate) fn engine(&self, store: impl Store + 'static) -> Engine {
+    /// An engine that also erases from the search index in the folder `index`. Startup does not
+    /// wait for that, since each recall brings it up to date.
+    pub(crate) fn engine(&self, store: impl Store + 'static, index: Option<PathBuf>) -> Engine {
         let (mut builder, mut keys) = (Engine::builder(store), self.0.iter().cloned());
+        if let Some(folder) = index {
+            let indexer = Indexer::new(EmbeddedIndex::in_folder(folder));
+            builder = builder.index(Arc::new(indexer), None);
+        }
         if let Some(current) = keys.next() {
             builder = builder.integrity_key(current);
         }

@@ -8,6 +8,7 @@ mod failure;
 mod input;
 mod integrity;
 mod options;
+mod search;
 mod store_url;
 mod text;
 

@@ -9,6 +9,7 @@ use uaix_store_sqlite::{SqliteOptions, SqliteStore};
 
 use crate::failure::{Failure, Result};
 use crate::integrity::Keys;
+use crate::search;
 
 /// Where a store is. It has no `Debug`, since it can hold a password.
 pub(crate) enum StoreUrl {
@@ -50,11 +51,11 @@ impl StoreUrl {
             #[cfg(feature = "postgres")]
             "postgres" | "postgresql" => Ok(Self::Postgres(url.into())),
             #[cfg(not(feature = "postgres"))]
-            "postgres" | "postgresql" => Err(lacking("Postgres", "postgres")),
+            "postgres" | "postgresql" => Err(Failure::lacking("the Postgres store", "postgres")),
             #[cfg(feature = "dynamodb")]
             "dynamodb" => Ok(Self::Dynamo(place()?.trim_end_matches('/').into())),
             #[cfg(not(feature = "dynamodb"))]
-            "dynamodb" => Err(lacking("DynamoDB", "dynamodb")),
+            "dynamodb" => Err(Failure::lacking("the DynamoDB store", "dynamodb")),
             _ => Err(Failure::usage(format!(
                 "the store URL does not begin with a known kind of store; {FORMS}"
             ))),
@@ -65,6 +66,17 @@ impl StoreUrl {
         matches!(self, Self::Sqlite(_) | Self::File(_))
     }
 
+    /// Where the search index is saved. A server's is not, since a memory that is forgotten on one
+    /// machine would stay in the files of the others.
+    pub(crate) fn index_folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Sqlite(file) => Some(search::beside_file(file)),
+            Self::File(root) => Some(search::in_root(root)),
+            #[cfg(any(feature = "postgres", feature = "dynamodb"))]
+            _ => None,
+        }
+    }
+
     pub(crate) fn open(&self, opening: Opening, keys: &Keys) -> Result<Engine, Error> {
         let create = opening == Opening::Creating;
         Ok(match self {
@@ -72,18 +84,21 @@ impl StoreUrl {
                 let options = SqliteOptions::new()
                     .create(create)
                     .compact_on_erase(opening == Opening::Compacting);
-                keys.engine(SqliteStore::open_with(path, &options)?)
+                keys.engine(SqliteStore::open_with(path, &options)?, self.index_folder())
             }
-            Self::File(root) if create => keys.engine(FileStore::open(root)?),
-            Self::File(root) => keys.engine(FileStore::open_existing(root)?),
+            Self::File(root) if create => keys.engine(FileStore::open(root)?, self.index_folder()),
+            Self::File(root) => keys.engine(FileStore::open_existing(root)?, self.index_folder()),
             #[cfg(feature = "postgres")]
             Self::Postgres(url) => {
                 use uaix_store_postgres::{PostgresOptions, PostgresStore};
                 let options = PostgresOptions::new().create(create);
-                keys.engine(PostgresStore::connect_with(url, &options)?)
+                keys.engine(
+                    PostgresStore::connect_with(url, &options)?,
+                    self.index_folder(),
+                )
             }
             #[cfg(feature = "dynamodb")]
-            Self::Dynamo(table) => keys.engine(open_dynamo(table, create)?),
+            Self::Dynamo(table) => keys.engine(open_dynamo(table, create)?, self.index_folder()),
         })
     }
 
@@ -116,12 +131,4 @@ fn open_dynamo(table: &str, create: bool) -> Result<uaix_store_dynamo::DynamoSto
         outcome => drop(outcome?),
     }
     Ok(store)
-}
-
-#[cfg(not(all(feature = "postgres", feature = "dynamodb")))]
-fn lacking(store: &str, feature: &str) -> Failure {
-    let message = format!(
-        "this build lacks the {store} store; install it with the Cargo feature `{feature}`, or `full`"
-    );
-    Failure::new("feature_missing", message)
 }

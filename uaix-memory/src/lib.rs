@@ -31,6 +31,8 @@ mod hit;
 pub mod index;
 mod item;
 mod jsonl;
+#[cfg(feature = "embeddings")]
+mod local_model;
 mod memory;
 mod proposal;
 mod query;
@@ -49,6 +51,8 @@ pub use hit::{Hit, Reason, Recall, Recalled, Untrusted};
 pub use index::{EmbeddedIndex, Indexer};
 pub use item::{Evidence, Item, Note, Step, Trajectory};
 pub use jsonl::{read_items, read_queries};
+#[cfg(feature = "embeddings")]
+pub use local_model::{Download, Hub, LocalModel};
 pub use memory::Memory;
 pub use query::Query;
 pub use review::{Candidate, Review, Submitted};

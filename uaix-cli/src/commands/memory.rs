@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::input;
 use crate::options::{Clearance, Repeatable};
+use crate::search::{self, ModelChoice};
 use crate::store_url::Opening;
 use crate::text::{self, Text, count, list};
 
@@ -61,6 +62,9 @@ pub(crate) struct Remember {
 
     #[command(flatten)]
     repeatable: Repeatable,
+
+    #[command(flatten)]
+    model: ModelChoice,
 }
 
 impl Remember {
@@ -78,13 +82,23 @@ impl Remember {
         if items.is_empty() {
             context.console.warn("the file has no memories");
         }
-        let mut memory = Memory::new(context.package()?);
+        let (package, model) = (context.package()?, self.model.load()?);
+        let mut memory = Memory::new(package.clone());
         if let Some(key) = &self.repeatable.key {
             memory = memory.with_key(key)?;
         }
         let ids = memory.remember(items)?;
-        if uaix_memory::Review::new(context.package()?).holds_notes()? {
+        if uaix_memory::Review::new(package.clone()).holds_notes()? {
             context.console.note("held until `uaix review accept`");
+        }
+        if model.is_some()
+            && context.url()?.index_folder().is_some()
+            && let Err(failure) = search::indexed(context, &package, model.as_ref())
+        {
+            let cause = failure.message();
+            context
+                .console
+                .warn(format_args!("stored, but not embedded yet: {cause}"));
         }
         context.console.report(&json!({ "ids": ids }), |out| {
             match ids.as_slice() {
@@ -104,6 +118,7 @@ impl Remember {
 Examples:
   uaix recall -p mara \"What is the toll?\"
   uaix recall -p mara toll --context player:tam -k 3
+  uaix recall -p mara \"Is it dear to cross?\" --model sentence-transformers/all-MiniLM-L6-v2
   uaix recall -p mara --jsonl questions.jsonl --json")]
 pub(crate) struct Recall {
     /// Plain words
@@ -144,6 +159,9 @@ pub(crate) struct Recall {
 
     #[command(flatten)]
     clearance: Clearance,
+
+    #[command(flatten)]
+    model: ModelChoice,
 }
 
 impl Recall {
@@ -152,7 +170,8 @@ impl Recall {
             Some(file) => input::lines(file, read_queries)?,
             None => vec![Query::text(self.text.as_deref().unwrap_or_default())],
         };
-        let memory = Memory::new(self.clearance.of(&context.package()?));
+        let package = self.clearance.of(&context.package()?);
+        let memory = search::indexed(context, &package, self.model.load()?.as_ref())?;
         for (query, number) in queries.into_iter().zip(1..) {
             let recall = memory.recall(&self.narrow(query))?;
             context.console.report(&recall, |out| {

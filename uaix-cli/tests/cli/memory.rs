@@ -72,27 +72,102 @@ fn no_file_of_the_store_holds_a_forgotten_memory() {
         };
         let id = string(&scene.ok("remember -p mara 'The smuggler is my brother.'")["ids"][0]);
         scene.ok("remember -p mara 'The river is high.'");
+        assert_eq!(recall(&scene, "smuggler").len(), 1);
         assert!(holds());
         scene.ok(&format!("forget -p mara {id}"));
         assert!(!holds());
         assert_eq!(recall(&scene, "'smuggler river'"), ["The river is high."]);
         scene.fails(&format!("forget -p mara {id}"), 1, "not_found");
+
+        scene.ok("remember -p mara 'A second smuggler.'");
+        assert_eq!(recall(&scene, "smuggler").len(), 1);
+        scene.ok("purge -p mara --yes");
+        assert!(!holds());
     }
 }
 
 #[test]
-fn eight_processes_that_append_at_once_lose_nothing() {
+fn eight_processes_that_append_and_recall_at_once_lose_nothing() {
     for scene in both_with_mara() {
         let scene = &scene;
         std::thread::scope(|scope| {
             for writer in 0..8 {
                 scope.spawn(move || {
                     (0..4).for_each(|n| {
-                        drop(scene.ok(&format!("remember -p mara 'ferry {writer} {n}'")))
+                        let text = format!("ferry w{writer}n{n}");
+                        scene.ok(&format!("remember -p mara '{text}'"));
+                        assert_eq!(recall(scene, &format!("'{text}' -k 1")), [text]);
                     })
                 });
             }
         });
         assert_eq!(recall(scene, "ferry -k 100").len(), 32);
     }
+}
+
+#[test]
+fn the_index_beside_the_store_can_be_deleted_or_be_unwritable() {
+    for (scene, index) in both_with_mara()
+        .iter()
+        .zip(["store/uaix.db-index", "store/.uaix-index"])
+    {
+        scene.ok("remember -p mara 'The toll rose.'");
+        for _ in 0..2 {
+            assert_eq!(recall(scene, "toll"), ["The toll rose."]);
+            std::fs::remove_dir_all(scene.path(index)).unwrap();
+        }
+        scene.write(index, "in the way");
+        let run = scene.run("recall -p mara toll").exits(0);
+        assert_has(run.out(), "The toll rose.");
+        assert_has(run.err(), "index is not saved");
+    }
+}
+
+#[test]
+fn a_store_that_is_put_back_from_a_backup_is_indexed_again() {
+    let scene = Scene::new().with_mara();
+    scene.ok("remember -p mara 'The first toll.'");
+    let backup = scene.read("store/uaix.db");
+    scene.ok("remember -p mara 'A lost crossing.'");
+    assert_eq!(recall(&scene, "crossing").len(), 1);
+    scene.write("store/uaix.db", backup);
+    scene.ok("remember -p mara 'Heavy rain.'");
+    scene.ok("remember -p mara 'More rain.'");
+    assert_eq!(recall(&scene, "rain").len(), 2);
+    let index = scene.tree("store/uaix.db-index");
+    assert!(
+        !index
+            .values()
+            .any(|bytes| bytes.windows(5).any(|w| w == b"cross"))
+    );
+}
+
+#[test]
+#[cfg(not(feature = "embeddings"))]
+fn a_model_names_its_feature_and_nothing_is_stored() {
+    let scene = Scene::new().with_mara();
+    let error = scene.fails(
+        "remember -p mara rain --model ada/tiny",
+        1,
+        "feature_missing",
+    );
+    assert_has(error, "`embeddings`");
+    let mut asked = scene.command("recall -p mara rain --json");
+    Run::of(asked.env("UAIX_MODEL", "ada/tiny")).fails(1, "feature_missing");
+    assert_eq!(recall(&scene, "rain --model ''").len(), 0);
+}
+
+#[test]
+#[cfg(feature = "embeddings")]
+#[ignore = "downloads a model of 90 MB"]
+fn a_model_finds_a_note_by_its_meaning() {
+    const MODEL: &str = "--model sentence-transformers/all-MiniLM-L6-v2";
+    let scene = Scene::new().with_mara();
+    scene.ok("remember -p mara 'My puppy got sick.'");
+    scene.ok(&format!("remember -p mara 'Taxes rose.' {MODEL}"));
+    assert_eq!(recall(&scene, "'ill dog'").len(), 0);
+    assert_eq!(
+        recall(&scene, &format!("'ill dog' -k 1 {MODEL}")),
+        ["My puppy got sick."]
+    );
 }

@@ -11,7 +11,7 @@ use uaix_core::{
 };
 
 use super::{Batch, Position, SearchIndex, Shelf, Vector, encode};
-use crate::ranking::{self, meaning};
+use crate::ranking;
 use crate::{Embedder, Item, stored};
 
 /// It rises with any change to positions, outlines or terms. A shelf of another format is rebuilt.
@@ -110,8 +110,8 @@ impl Follower<'_> {
             };
             let item = stored::read(self.package.id(), &entry)?;
             documents.push(describer.document(&entry, &item));
-            if let (Item::Note(note), Some(_)) = (&item, self.embedder) {
-                passages.push((entry.id, meaning::passage(note)));
+            if let (Item::Note(note), Some(_)) = (item, self.embedder) {
+                passages.push((entry.id, note.text));
             }
             bytes += entry.content.len();
             cursor.documents += 1;
@@ -152,7 +152,8 @@ impl Follower<'_> {
         Ok((None, self.package.entries(stored::LONG_TERM, None)?))
     }
 
-    /// The vectors of those passages that have none yet.
+    /// The vectors of those passages that have none yet. Each is of one note alone, so that none
+    /// keeps a trace of a neighbour that is forgotten.
     fn vectors(&self, mut passages: Vec<(EntryId, String)>) -> Result<Vec<Vector>> {
         let (Some(embedder), Some(model)) = (self.embedder, &self.shelf.model) else {
             return Ok(Vec::new());

@@ -5,18 +5,11 @@ use uaix_core::Result;
 use super::Source;
 use super::filter::Filter;
 use super::threads::Threads;
-use crate::Note;
 
 /// How many of the nearest notes count.
 const NEAREST: usize = 100;
-
-/// What is embedded of a note. It has nothing of other notes, which may be forgotten before it.
-pub(crate) fn passage(note: &Note) -> String {
-    match &note.speaker {
-        Some(speaker) => format!("{speaker}: {}", note.text),
-        None => note.text.clone(),
-    }
-}
+/// A cosine within this share of the best always stands out, even if all of the nearest have it.
+const TIE: f32 = 0.99;
 
 /// The nearest of the notes that the query admits, nearest first, each with its cosine.
 ///
@@ -66,7 +59,7 @@ pub(super) fn prominence(nearest: &[(u32, f32)]) -> impl Iterator<Item = (u32, f
     let floor = nearest
         .get(NEAREST - 1..)
         .and_then(<[_]>::last)
-        .map_or(0.0, |(_, cosine)| cosine.max(0.0));
+        .map_or(0.0, |(_, cosine)| cosine.min(TIE * top).max(0.0));
     let above = nearest.iter().filter(move |(_, cosine)| *cosine > floor);
     above.map(move |&(note, cosine)| (note, (cosine - floor) / (top - floor)))
 }

@@ -4,7 +4,7 @@
 //! reads. A [`Catalog`] is the outlines of one shelf, in the process.
 
 mod filter;
-pub(crate) mod meaning;
+mod meaning;
 mod notes;
 mod outline;
 mod states;

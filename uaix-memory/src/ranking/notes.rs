@@ -24,7 +24,7 @@ const REPEATS: f32 = 0.3;
 const DATE: f32 = 2.0;
 const THREAD: f32 = 0.8;
 /// The note that is nearest in meaning counts like this many words that no other note has.
-const MEANING: f32 = 1.0;
+const MEANING: f32 = 1.5;
 /// The factors for a speaker whom the query names, a time that it asks for, and a thread's opening.
 const NAMED_SPEAKER: f32 = 1.3;
 const TELLS_WHEN: f32 = 1.5;
@@ -56,9 +56,12 @@ pub(super) fn search(
         totals: notes.totals(filter),
         postings: HashMap::new(),
         terms: Vec::new(),
-        nearest: meaning::nearest(notes, text, filter, limit, source)?,
+        nearest: Vec::new(),
     };
     search.choose_terms(&words, source)?;
+    if source.embedder.is_some() {
+        search.nearest = meaning::nearest(notes, &search.topic(text), filter, limit, source)?;
+    }
     Ok(search.rank(&words, limit))
 }
 
@@ -108,6 +111,23 @@ impl Search<'_> {
         self.terms = chosen.into_iter().map(|word| term(word)).collect();
         self.terms.retain(|term| seen.insert(term.clone()));
         Ok(())
+    }
+
+    /// The query without speakers' names, which a model would take for what it is about.
+    fn topic(&self, text: &str) -> String {
+        let is_name = |token: &str| {
+            let mut words = words(token);
+            words.retain(|word| !is_stop_word(word));
+            !words.is_empty() && words.iter().all(|word| !self.spoken_by(word).is_empty())
+        };
+        let rest: Vec<_> = text
+            .split_whitespace()
+            .filter(|token| !is_name(token))
+            .collect();
+        match rest.is_empty() {
+            true => text.to_owned(),
+            false => rest.join(" "),
+        }
     }
 
     fn having(&self, term: &str) -> &[(u32, u8)] {

@@ -4,8 +4,13 @@ mod classes;
 mod entity;
 mod files;
 mod isolation;
+#[cfg(feature = "embeddings")]
+mod local_model;
+mod meaning;
 mod notes;
 mod review;
+mod saved;
+mod sharing;
 mod trajectories;
 
 use uaix_core::store::MemoryStore;
