@@ -1,6 +1,7 @@
 //! [`SearchIndex`], and what passes through it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use uaix_core::store::{Erased, PackageKey, StoreResult};
 use uaix_core::{EntryId, Sensitivity};
@@ -57,6 +58,48 @@ pub trait SearchIndex: Send + Sync {
     /// Durably removes **every shelf** of the package, and the vectors of the `erased` memory under
     /// every model. It is safe to repeat, and succeeds on a damaged index too.
     fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()>;
+}
+
+/// Lets several indexers share one index, or a program choose its index as it runs.
+impl<I: SearchIndex + ?Sized> SearchIndex for Arc<I> {
+    fn position(&self, shelf: &Shelf) -> StoreResult<Option<Position>> {
+        I::position(self, shelf)
+    }
+
+    fn write(&self, shelf: &Shelf, batch: &Batch) -> StoreResult<bool> {
+        I::write(self, shelf, batch)
+    }
+
+    fn outlines(&self, shelf: &Shelf, documents: Range<u32>) -> StoreResult<Vec<u8>> {
+        I::outlines(self, shelf, documents)
+    }
+
+    fn postings(&self, shelf: &Shelf, terms: &[String]) -> StoreResult<Vec<Vec<Posting>>> {
+        I::postings(self, shelf, terms)
+    }
+
+    fn embedded(
+        &self,
+        package: &PackageKey,
+        model: &Model,
+        ids: &[EntryId],
+    ) -> StoreResult<Vec<EntryId>> {
+        I::embedded(self, package, model, ids)
+    }
+
+    fn nearest(
+        &self,
+        package: &PackageKey,
+        model: &Model,
+        query: &[f32],
+        count: usize,
+    ) -> StoreResult<Vec<(EntryId, f32)>> {
+        I::nearest(self, package, model, query, count)
+    }
+
+    fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()> {
+        I::erase(self, package, erased)
+    }
 }
 
 /// A package's memory as readers of one clearance see it, and as one model finds it.

@@ -20,6 +20,16 @@ impl EntryId {
         Self(bytes)
     }
 
+    /// The id with these bytes.
+    pub const fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(bytes)
+    }
+
+    /// Its bytes, which sort as ids do.
+    pub const fn as_bytes(&self) -> &[u8; 16] {
+        &self.0
+    }
+
     /// The commit that appended the entry.
     pub fn sequence(self) -> Sequence {
         Sequence::new((u128::from_be_bytes(self.0) >> 64) as u64)
