@@ -2,11 +2,9 @@
 
 use sqlx::Row;
 use uaix_core::store::{PackageKey, StoreResult};
+use uaix_postgres::{Client, Schema, Statement};
 
-use crate::client::Client;
 use crate::read::PACKAGE;
-use crate::schema::Schema;
-use crate::statement::Statement;
 
 /// An erasure takes a hidden package's heads before its records.
 const HEADS: &str = "

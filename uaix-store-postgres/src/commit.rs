@@ -5,20 +5,17 @@ use std::ops::Range;
 use sqlx::{Executor, PgConnection, Row};
 use uaix_core::Timestamp;
 use uaix_core::store::{Commit, HeadChange, NewRevision, NewRow, Outcome, Table};
+use uaix_postgres::{Client, Doubt, Fault, Job, Result, Statement, only, uuid};
 
-use crate::client::{Doubt, Job};
-use crate::fault::{Fault, Result};
-use crate::migrate;
-use crate::schema::Schema;
-use crate::statement::{Statement, only, uuid};
+use crate::layout;
 
 /// The payload of one statement. The server refuses 1 GiB, and holds a few copies of what it takes.
 const PART_BYTES: usize = 32 << 20;
 /// The end of the year 9999. Postgres cannot hold every time that the engine can.
 const LATEST_MILLIS: u64 = 253_402_300_799_999;
 
-pub(crate) fn call(schema: &Schema, patience: i32) -> Statement {
-    migrate::write_call(schema, patience, "uaix_commit", 42)
+pub(crate) fn call(client: &Client) -> Statement {
+    layout::write_call(client, "uaix_commit", 42)
 }
 
 pub(crate) struct Write {

@@ -2,17 +2,15 @@
 
 use sqlx::Row;
 use uaix_core::store::{Erasure, RevisionRef, StoreResult, Table, Target};
+use uaix_postgres::{Client, Statement, only};
 
-use crate::client::Client;
-use crate::migrate;
-use crate::schema::Schema;
-use crate::statement::{Statement, only};
+use crate::layout;
 
 const REVISIONS: usize = 256;
 const ROWS: usize = 1024;
 
-pub(crate) fn call(schema: &Schema, patience: i32) -> Statement {
-    migrate::write_call(schema, patience, "uaix_erase", 8)
+pub(crate) fn call(client: &Client) -> Statement {
+    layout::write_call(client, "uaix_erase", 8)
 }
 
 pub(crate) fn erase(client: &Client, call: &Statement, erasure: &Erasure) -> StoreResult<()> {

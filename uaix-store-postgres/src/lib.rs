@@ -22,19 +22,12 @@
 //! # Ok(()) }
 //! ```
 
-mod address;
 mod audit;
-mod client;
 mod commit;
 mod erase;
-mod fault;
-mod migrate;
-mod options;
-mod pool;
+mod layout;
 mod read;
-mod schema;
-mod statement;
 mod store;
 
-pub use options::PostgresOptions;
 pub use store::PostgresStore;
+pub use uaix_postgres::PostgresOptions;

@@ -10,12 +10,8 @@ use uaix_core::store::{
     RevisionRef, Row, RowQuery, Snapshot, StoreResult, Table, Version,
 };
 use uaix_core::{Binding, PackageId, Sequence, limits};
+use uaix_postgres::{Client, Fault, Result, Schema, Statement, uuid};
 use uuid::Uuid;
-
-use crate::client::Client;
-use crate::fault::{Fault, Result};
-use crate::schema::Schema;
-use crate::statement::{Statement, uuid};
 
 /// The most items in a page.
 const PAGE_ITEMS: usize = 8192;

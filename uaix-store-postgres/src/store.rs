@@ -5,16 +5,13 @@ use std::fmt;
 use sqlx::PgPool;
 use uaix_core::store::{
     Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, RevisionRef, Row,
-    RowQuery, Snapshot, Store, StoreError, StoreErrorKind, StoreResult,
+    RowQuery, Snapshot, Store, StoreResult,
 };
+use uaix_postgres::{Client, PostgresOptions, Statement};
 
-use crate::client::Client;
-use crate::migrate::Open;
-use crate::pool::Pool;
+use crate::layout::STORE;
 use crate::read::Reads;
-use crate::schema::Schema;
-use crate::statement::Statement;
-use crate::{PostgresOptions, address, audit, commit, erase};
+use crate::{audit, commit, erase};
 
 /// A [`Store`] in one schema of a PostgreSQL database.
 ///
@@ -22,7 +19,6 @@ use crate::{PostgresOptions, address, audit, commit, erase};
 /// outside one. Every call blocks, for no longer than [its timeout](PostgresOptions::timeout).
 pub struct PostgresStore {
     client: Client,
-    schema: Schema,
     reads: Reads,
     commit: Statement,
     erase: Statement,
@@ -38,17 +34,14 @@ impl PostgresStore {
     }
 
     /// Connects to a store that exists, and creates nothing. Where there is none, the error is
-    /// [`StoreErrorKind::NoStore`].
+    /// [`NoStore`](uaix_core::store::StoreErrorKind::NoStore).
     pub fn connect_existing(url: &str) -> StoreResult<Self> {
         Self::connect_with(url, &PostgresOptions::new().create(false))
     }
 
     /// Connects as `options` say.
     pub fn connect_with(url: &str, options: &PostgresOptions) -> StoreResult<Self> {
-        let (address, schema) = address::parse(url)?;
-        let schema = Schema::new(options.schema.as_deref().or(schema.as_deref()))?;
-        let server = address::describe(&address);
-        Self::open(Pool::own(address, options), &server, schema, options)
+        Self::open(Client::new(url, options, &STORE)?)
     }
 
     /// Uses the application's pool, and borrows one connection for each call.
@@ -57,36 +50,16 @@ impl PostgresStore {
     /// that runtime does. So unless it is a multi-thread runtime with a free worker, the store
     /// uses a copy of the pool: the same address and hooks, and connections of its own.
     pub fn from_pool(pool: PgPool, options: &PostgresOptions) -> StoreResult<Self> {
-        let schema = Schema::new(options.schema.as_deref())?;
-        let server = address::describe(&pool.connect_options());
-        Self::open(Pool::shared(pool, options), &server, schema, options)
+        Self::open(Client::from_pool(pool, options, &STORE)?)
     }
 
-    fn open(
-        pool: Pool,
-        server: &str,
-        schema: Schema,
-        options: &PostgresOptions,
-    ) -> StoreResult<Self> {
-        let place = format!("Postgres at {server}, schema {:?}", schema.name());
-        if options.max_connections == 0 {
-            let message = format!("{place}: max_connections is 0; allow at least 1");
-            return Err(StoreError::new(StoreErrorKind::Unavailable, message));
-        }
-        let client = Client::new(pool, options.timeout, place)?;
-        let patience = client.patience();
-        let open = Open {
-            schema: schema.clone(),
-            create: options.create,
-            patience,
-        };
-        client.call(open, Ok)?;
+    fn open(client: Client) -> StoreResult<Self> {
+        client.open()?;
         Ok(Self {
-            reads: Reads::new(&schema),
-            commit: commit::call(&schema, patience),
-            erase: erase::call(&schema, patience),
+            reads: Reads::new(client.schema()),
+            commit: commit::call(&client),
+            erase: erase::call(&client),
             client,
-            schema,
         })
     }
 }
@@ -122,14 +95,12 @@ impl Store for PostgresStore {
     }
 
     fn audit(&self, package: &PackageKey) -> StoreResult<Vec<String>> {
-        audit::faults(&self.client, &self.schema, package)
+        audit::faults(&self.client, self.client.schema(), package)
     }
 }
 
 impl fmt::Debug for PostgresStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("PostgresStore")
-            .field(&self.client.place)
-            .finish()
+        f.debug_tuple("PostgresStore").field(&self.client).finish()
     }
 }

@@ -8,22 +8,26 @@ use uuid::Uuid;
 use crate::client::{Doubt, Job};
 use crate::fault::Result;
 
-#[derive(Clone)]
-pub(crate) struct Statement {
+/// SQL and the values for its places, which are bound in order.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Statement {
     sql: SqlStr,
     /// Or why one of them could not be encoded.
     arguments: std::result::Result<PgArguments, String>,
 }
 
 impl Statement {
-    pub(crate) fn new(sql: &SqlStr) -> Self {
+    /// A statement with nothing bound.
+    pub fn new(sql: &SqlStr) -> Self {
         Self {
             sql: sql.clone(),
             arguments: Ok(PgArguments::default()),
         }
     }
 
-    pub(crate) fn bind<'q>(mut self, value: impl Encode<'q, Postgres> + Type<Postgres>) -> Self {
+    /// Binds the next place.
+    pub fn bind<'q>(mut self, value: impl Encode<'q, Postgres> + Type<Postgres>) -> Self {
         if let Ok(arguments) = &mut self.arguments
             && let Err(cause) = arguments.add(value)
         {
@@ -33,13 +37,13 @@ impl Statement {
     }
 
     /// Binds the project and the package id.
-    pub(crate) fn package(self, key: &PackageKey) -> Self {
+    pub fn package(self, key: &PackageKey) -> Self {
         self.bind(key.project.as_str())
             .bind(uuid(key.package.as_bytes()))
     }
 
     /// Binds an array of one field of each of `items`.
-    pub(crate) fn column<'q, I, T>(self, items: &'q [I], field: impl FnMut(&'q I) -> T) -> Self
+    pub fn column<'q, I, T>(self, items: &'q [I], field: impl FnMut(&'q I) -> T) -> Self
     where
         T: Encode<'q, Postgres> + Type<Postgres> + PgHasArrayType,
     {
@@ -47,7 +51,7 @@ impl Statement {
     }
 
     /// Returns once the server has ended the statement and, outside a transaction, committed it.
-    pub(crate) async fn fetch(self, db: &mut PgConnection) -> Result<Vec<PgRow>> {
+    pub async fn fetch(self, db: &mut PgConnection) -> Result<Vec<PgRow>> {
         let arguments = (self.arguments).map_err(|cause| sqlx::Error::Encode(cause.into()))?;
         Ok(sqlx::query_with(self.sql, arguments).fetch_all(db).await?)
     }
@@ -62,11 +66,12 @@ impl Job for Statement {
     }
 }
 
-pub(crate) fn uuid(bytes: &[u8; 16]) -> Uuid {
+/// Any id of 16 bytes, as Postgres keeps it.
+pub fn uuid(bytes: &[u8; 16]) -> Uuid {
     Uuid::from_bytes(*bytes)
 }
 
 /// The row of a statement that always gives one.
-pub(crate) fn only(rows: &[PgRow]) -> Result<&PgRow> {
+pub fn only(rows: &[PgRow]) -> Result<&PgRow> {
     Ok(rows.first().ok_or(sqlx::Error::RowNotFound)?)
 }

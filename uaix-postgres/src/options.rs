@@ -1,8 +1,8 @@
-//! The choices made when a store is opened.
+//! The choices made when a store or index is opened.
 
 use std::time::Duration;
 
-/// How a [`PostgresStore`](crate::PostgresStore) is opened.
+/// How a store or search index in Postgres is opened.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[must_use]
@@ -15,7 +15,7 @@ pub struct PostgresOptions {
 }
 
 impl PostgresOptions {
-    /// The options of [`PostgresStore::connect`](crate::PostgresStore::connect).
+    /// The options that `connect` uses.
     pub fn new() -> Self {
         Self {
             schema: None,
@@ -26,7 +26,7 @@ impl PostgresOptions {
         }
     }
 
-    /// The schema that holds the store: at most 63 bytes, taken as they are, in their case. By
+    /// The schema that holds the tables: at most 63 bytes, taken as they are, in their case. By
     /// default it is the URL's `schema` parameter, or else `uaix`.
     pub fn schema(mut self, name: impl Into<String>) -> Self {
         self.schema = Some(name.into());
@@ -36,7 +36,7 @@ impl PostgresOptions {
     /// Whether to create the schema and its tables, or bring them up to date. On by default.
     ///
     /// When it is off, opening writes nothing, and gives
-    /// [`NoStore`](uaix_core::store::StoreErrorKind::NoStore) where there is no store.
+    /// [`NoStore`](uaix_core::store::StoreErrorKind::NoStore) where they are missing.
     pub fn create(mut self, create: bool) -> Self {
         self.create = create;
         self
@@ -57,7 +57,7 @@ impl PostgresOptions {
         self
     }
 
-    /// The most connections that the store opens for itself, at least 1. 10 by default.
+    /// The most connections that it opens for itself, at least 1. 10 by default.
     pub fn max_connections(mut self, connections: u32) -> Self {
         self.max_connections = connections;
         self

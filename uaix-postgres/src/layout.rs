@@ -1,4 +1,4 @@
-//! Finds the store's format and, if asked, brings it up to this release's.
+//! A set of tables: finds its format and, if asked, brings it up to this release's.
 
 use sqlx::{Executor, PgConnection};
 use uaix_core::Digest;
@@ -6,21 +6,35 @@ use uaix_core::Digest;
 use crate::client::{Doubt, Job};
 use crate::fault::{Fault, Result};
 use crate::schema::Schema;
-use crate::statement::Statement;
 
-/// The scripts that lead to each format from the one before. A released one never changes.
-const MIGRATIONS: [&[&str]; 1] = [&[
-    include_str!("../migrations/1_tables.sql"),
-    include_str!("../migrations/1_functions.sql"),
-]];
+/// A versioned set of tables and functions. Several can share a schema.
+#[derive(Debug)]
+pub struct Layout {
+    /// What errors call it.
+    pub noun: &'static str,
+    /// What errors advise where it is missing.
+    pub creation: &'static str,
+    /// What errors advise where it is damaged.
+    pub repair: &'static str,
+    /// The table whose one row has its `version`. The first script creates it.
+    pub format_table: &'static str,
+    /// The scripts that lead to each format from the one before. A released one never changes.
+    /// They run with the schema as the search path.
+    pub migrations: &'static [&'static [&'static str]],
+}
 
-/// The format that this release reads and writes.
-pub(crate) const FORMAT: i32 = MIGRATIONS.len() as i32;
+impl Layout {
+    /// The format that this release reads and writes.
+    pub const fn format(&self) -> i32 {
+        self.migrations.len() as i32
+    }
+}
 
 /// The first half of the advisory lock's key.
 const LOCK_CLASS: i32 = i32::from_be_bytes(*b"uaix");
 
 pub(crate) struct Open {
+    pub(crate) layout: &'static Layout,
     pub(crate) schema: Schema,
     pub(crate) create: bool,
     pub(crate) patience: i32,
@@ -28,7 +42,7 @@ pub(crate) struct Open {
 
 struct Survey {
     has_schema: bool,
-    /// 0 where there is no store.
+    /// 0 where there are no tables.
     format: i32,
 }
 
@@ -37,7 +51,7 @@ impl Job for Open {
 
     async fn run(&self, db: &mut PgConnection, _: &Doubt) -> Result<()> {
         match self.survey(db).await?.format {
-            FORMAT => Ok(()),
+            found if found == self.layout.format() => Ok(()),
             _ if self.create => self.migrate(db).await,
             0 => Err(Fault::NoStore),
             older => Err(Fault::OlderFormat(older)),
@@ -47,24 +61,30 @@ impl Job for Open {
 
 impl Open {
     async fn survey(&self, db: &mut PgConnection) -> Result<Survey> {
+        let (table, newest) = (self.layout.format_table, self.layout.format());
         let catalog = sqlx::query_as(
             "SELECT current_setting('server_encoding'),
                  EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1),
                  EXISTS (SELECT FROM pg_catalog.pg_tables
-                         WHERE schemaname = $1 AND tablename = 'uaix_format')",
+                         WHERE schemaname = $1 AND tablename = $2)",
         );
-        let (encoding, has_schema, has_store): (String, bool, bool) =
-            catalog.bind(self.schema.name()).fetch_one(&mut *db).await?;
+        let (encoding, has_schema, has_tables): (String, bool, bool) = catalog
+            .bind(self.schema.name())
+            .bind(table)
+            .fetch_one(&mut *db)
+            .await?;
         if !matches!(&*encoding, "UTF8" | "SQL_ASCII") {
             return Err(Fault::Encoding(encoding));
         }
         let mut format = 0;
-        if has_store {
-            let select = self.schema.sql("SELECT version FROM {schema}.uaix_format");
+        if has_tables {
+            let select = self
+                .schema
+                .sql(&format!("SELECT version FROM {{schema}}.{table}"));
             format = match sqlx::query_scalar(select).fetch_optional(db).await? {
-                Some(known @ 1..=FORMAT) => known,
-                Some(newer) if newer > FORMAT => return Err(Fault::NewerFormat(newer)),
-                _ => return Err(Fault::Damaged("uaix_format names no format".into())),
+                Some(known) if (1..=newest).contains(&known) => known,
+                Some(newer) if newer > newest => return Err(Fault::NewerFormat(newer)),
+                _ => return Err(Fault::Damaged(format!("{table} names no format"))),
             };
         }
         Ok(Survey { has_schema, format })
@@ -73,7 +93,8 @@ impl Open {
     /// One transaction, under a lock that ends with it. Whoever waited for the lock looks again,
     /// which takes an isolation level that sees the winner's work.
     async fn migrate(&self, db: &mut PgConnection) -> Result<()> {
-        let schema = &self.schema;
+        let (schema, layout) = (&self.schema, self.layout);
+        let table = layout.format_table;
         db.execute("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
         let settings = sqlx::query(
             "SELECT set_config('search_path', $1 || ', pg_temp', true),
@@ -92,35 +113,18 @@ impl Open {
         if !has_schema {
             db.execute(schema.sql("CREATE SCHEMA {schema}")).await?;
         }
-        if (1..FORMAT).contains(&format) {
-            db.execute("LOCK TABLE uaix_format").await?;
+        if (1..layout.format()).contains(&format) {
+            db.execute(schema.sql(&format!("LOCK TABLE {table}")))
+                .await?;
         }
-        for (scripts, reached) in MIGRATIONS.into_iter().zip(1..).skip(format as usize) {
-            for script in scripts {
+        for (scripts, reached) in layout.migrations.iter().zip(1..).skip(format as usize) {
+            for script in *scripts {
                 db.execute(*script).await?;
             }
-            let record = sqlx::query("UPDATE uaix_format SET version = $1");
+            let record = sqlx::query(schema.sql(&format!("UPDATE {table} SET version = $1")));
             db.execute(record.bind::<i32>(reached)).await?;
         }
         db.execute("COMMIT").await?;
         Ok(())
     }
-}
-
-/// A call of one of the functions that write, with the first three arguments bound.
-///
-/// They go to `uaix_begin_write`, which runs first, since the call's row comes from it.
-pub(crate) fn write_call(
-    schema: &Schema,
-    patience: i32,
-    function: &str,
-    arguments: usize,
-) -> Statement {
-    let places: Vec<_> = (4..4 + arguments).map(|n| format!("${n}")).collect();
-    let sql = format!(
-        "SELECT {{schema}}.{function}({}) FROM {{schema}}.uaix_begin_write($1, $2, $3)",
-        places.join(", ")
-    );
-    let call = Statement::new(&schema.sql(&sql));
-    call.bind(schema.quoted()).bind(FORMAT).bind(patience)
 }

@@ -1,4 +1,4 @@
-//! The name of the store's schema, and the only way that it gets into SQL.
+//! The name of a schema, and the only way that it gets into SQL.
 
 use std::sync::Arc;
 
@@ -8,8 +8,9 @@ use uaix_core::store::{StoreError, StoreErrorKind, StoreResult};
 /// Postgres would cut a longer name short, and two stores could then share a schema.
 const NAME_BYTES: usize = 63;
 
-#[derive(Clone)]
-pub(crate) struct Schema {
+/// A name that Postgres takes as it is.
+#[derive(Clone, Debug)]
+pub struct Schema {
     name: Arc<str>,
     quoted: Arc<str>,
 }
@@ -33,7 +34,8 @@ impl Schema {
         Err(StoreError::new(StoreErrorKind::Unavailable, message))
     }
 
-    pub(crate) fn name(&self) -> &str {
+    /// The name, to bind as a value.
+    pub fn name(&self) -> &str {
         &self.name
     }
 
@@ -42,8 +44,8 @@ impl Schema {
         &self.quoted
     }
 
-    /// `template`, which is this crate's own text, with the quoted name for each `{schema}`.
-    pub(crate) fn sql(&self, template: &str) -> SqlStr {
+    /// `template`, which is the program's own text, with the quoted name for each `{schema}`.
+    pub fn sql(&self, template: &str) -> SqlStr {
         let sql: Arc<str> = template.replace("{schema}", &self.quoted).into();
         AssertSqlSafe(sql).into_sql_str()
     }

@@ -6,19 +6,30 @@ use sqlx::postgres::{PgDatabaseError, PgSeverity};
 use uaix_core::store::{StoreError, StoreErrorKind};
 use uaix_runtime::RunError;
 
-use crate::migrate::FORMAT;
+use crate::Layout;
 
-pub(crate) type Result<T> = std::result::Result<T, Fault>;
+/// The outcome of a [`Job`](crate::Job).
+pub type Result<T> = std::result::Result<T, Fault>;
 
+/// Why a [`Job`](crate::Job) failed.
 #[derive(Debug)]
-pub(crate) enum Fault {
+#[non_exhaustive]
+pub enum Fault {
+    /// The driver or the server said so.
     Sql(sqlx::Error),
+    /// It did not finish.
     Run(RunError),
+    /// There was no connection within this time.
     ConnectTimedOut(Duration),
+    /// The layout's tables are not there.
     NoStore,
+    /// They have this format, and were not to be migrated.
     OlderFormat(i32),
+    /// They have this format, of a later release.
     NewerFormat(i32),
+    /// The database has this encoding, which is not Unicode.
     Encoding(String),
+    /// The tables hold what no release wrote.
     Damaged(String),
 }
 
@@ -56,8 +67,8 @@ impl Fault {
             || self.server_error().is_some() && !self.is_refusal()
     }
 
-    pub(crate) fn at(self, place: &str) -> StoreError {
-        let (kind, text) = self.explain();
+    pub(crate) fn at(self, place: &str, layout: &Layout) -> StoreError {
+        let (kind, text) = self.explain(layout);
         let error = StoreError::new(kind, format!("{place}: {text}"));
         match self {
             Self::Sql(source) => error.with_source(source),
@@ -65,16 +76,17 @@ impl Fault {
         }
     }
 
-    fn explain(&self) -> (StoreErrorKind, String) {
+    fn explain(&self, layout: &Layout) -> (StoreErrorKind, String) {
+        let Layout { noun, repair, .. } = layout;
         use StoreErrorKind::{Corrupt, NewerFormat, NoStore, Unavailable};
         if let Some(error) = self.server_error() {
-            let (kind, cure) = classify(error.code());
+            let (kind, cure) = classify(error.code(), repair);
             let message = error.message().replace(char::is_control, " ");
             return (kind, format!("{message} ({}); {cure}", error.code()));
         }
         match self {
             Self::Sql(error @ sqlx::Error::ColumnDecode { .. }) => {
-                (Corrupt, format!("{error}; {RESTORE}"))
+                (Corrupt, format!("{error}; {repair}"))
             }
             Self::Sql(error @ (sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed)) => (
                 Unavailable,
@@ -93,15 +105,21 @@ impl Fault {
             ),
             Self::NoStore => (
                 NoStore,
-                "there is no store; check the URL and the schema, or import a package".into(),
+                format!(
+                    "there is no {noun}; check the URL and the schema, or {}",
+                    layout.creation
+                ),
             ),
             Self::OlderFormat(found) => (
                 NoStore,
-                format!("the store has the older format {found}; open it once with `create` on"),
+                format!("the {noun} has the older format {found}; open it once with `create` on"),
             ),
             Self::NewerFormat(found) => (
                 NewerFormat,
-                format!("the store has format {found}, and this release knows {FORMAT}; {UPGRADE}"),
+                format!(
+                    "the {noun} has format {found}, and this release knows {}; {UPGRADE}",
+                    layout.format()
+                ),
             ),
             Self::Encoding(name) => (
                 Unavailable,
@@ -109,20 +127,20 @@ impl Fault {
                     "the database's encoding is {name}, which cannot hold every name; use UTF8"
                 ),
             ),
-            Self::Damaged(cause) => (Corrupt, format!("{cause}; {RESTORE}")),
+            Self::Damaged(cause) => (Corrupt, format!("{cause}; {repair}")),
         }
     }
 }
 
 const REACH: &str = "check that the server is running, and the URL's host, port and TLS settings";
-const RESTORE: &str = "restore the schema from a backup";
 const UPGRADE: &str = "upgrade this program";
 
 /// The kind of a SQLSTATE, and its cure.
-fn classify(code: &str) -> (StoreErrorKind, &'static str) {
+fn classify(code: &str, repair: &'static str) -> (StoreErrorKind, &'static str) {
     use StoreErrorKind::{Corrupt, Denied, Full, NewerFormat, NoStore, Unavailable};
     match (code.get(..2).unwrap_or_default(), code) {
         (_, "UAIX1") => (NewerFormat, UPGRADE),
+        (_, "UAIX2") => (Unavailable, "have a superuser run CREATE EXTENSION for it"),
         (_, "3D000") => (NoStore, "check its name, or create the database"),
         ("28", _) => (Denied, "check the user, the password and pg_hba.conf"),
         (_, "42501") => (Denied, "grant the role that right, or use another role"),
@@ -135,7 +153,7 @@ fn classify(code: &str) -> (StoreErrorKind, &'static str) {
         ),
         (_, "42P07" | "42723") => (Corrupt, "give the store a schema of its own"),
         ("23", _) => (Corrupt, "nothing was changed; verify the package"),
-        (_, "3F000" | "42P01" | "42703" | "42883" | "XX001" | "XX002") => (Corrupt, RESTORE),
+        (_, "3F000" | "42P01" | "42703" | "42883" | "XX001" | "XX002") => (Corrupt, repair),
         _ => (Unavailable, "see the server's log, and try again"),
     }
 }

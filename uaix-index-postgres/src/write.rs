@@ -1,0 +1,69 @@
+//! Writes and erasures. Each is one call of a function in the schema.
+
+use sqlx::{PgConnection, Row};
+use uaix_core::store::{Erased, PackageKey, StoreResult};
+use uaix_memory::index::{Batch, Shelf};
+use uaix_postgres::{Client, Doubt, Job, Result, Statement, only, uuid};
+
+use crate::lexemes::Tag;
+
+const BEGIN: &str = "uaix_index_begin";
+
+/// A row of `uaix_index_document`.
+struct Part<'a> {
+    number: i64,
+    part: i32,
+    outline: &'a [u8],
+    lexemes: String,
+}
+
+/// It is never sent twice: the second would find the first's position, and report a refusal.
+struct Write(Statement);
+
+impl Job for Write {
+    type Output = bool;
+
+    async fn run(&self, db: &mut PgConnection, doubt: &Doubt) -> Result<bool> {
+        doubt.raise()?;
+        Ok(only(&self.0.clone().fetch(db).await?)?.try_get(0)?)
+    }
+}
+
+pub(crate) fn write(client: &Client, shelf: &Shelf, batch: &Batch) -> StoreResult<bool> {
+    let (tag, mut parts) = (Tag::of(shelf), Vec::new());
+    for (document, number) in batch.documents.iter().zip(i64::from(batch.first)..) {
+        for (lexemes, part) in tag.vectors(&document.terms).into_iter().zip(0..) {
+            parts.push(Part {
+                number,
+                part,
+                outline: if part == 0 { &document.outline } else { &[] },
+                lexemes,
+            });
+        }
+    }
+    let vectors = shelf.model.map_or(&[][..], |_| &batch.vectors);
+    let values: Vec<f32> = vectors.iter().flat_map(|v| &v.values).copied().collect();
+    let statement = (client.write_call(BEGIN, "uaix_index_write", 13))
+        .package(&shelf.package)
+        .bind(shelf.name())
+        .bind(batch.base.as_ref().map(|base| &base.0))
+        .bind(&batch.position.0)
+        .bind(batch.first == 0)
+        .column(&parts, |row| row.number)
+        .column(&parts, |row| row.part)
+        .column(&parts, |row| row.outline)
+        .column(&parts, |row| row.lexemes.as_str())
+        .bind(shelf.model.map(|model| model.to_string()))
+        .column(vectors, |vector| uuid(vector.id.as_bytes()))
+        .bind(values);
+    client.call(Write(statement), Ok)
+}
+
+pub(crate) fn erase(client: &Client, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()> {
+    let entries = match erased {
+        Erased::Package => None,
+        Erased::Entries(ids) => Some(Vec::from_iter(ids.iter().map(|id| uuid(id.as_bytes())))),
+    };
+    let statement = client.write_call(BEGIN, "uaix_index_erase", 3);
+    client.call(statement.package(package).bind(entries), |_| Ok(()))
+}
