@@ -52,7 +52,7 @@ impl Case {
 pub struct Failure {
     /// The name of the case.
     pub case: &'static str,
-    /// The rule that the store broke.
+    /// The rule that was broken.
     pub rule: &'static str,
     /// What the case expected.
     pub expected: String,

@@ -20,12 +20,16 @@
 //! ```
 //!
 //! [`check_reopening`] and [`check_outage`] try the rules that take a hand on the medium itself.
+//!
+//! The feature `index` adds a module of that name, with the cases for a search index.
 
 mod case;
 mod catalog;
 mod check;
 mod contract;
 mod folder;
+#[cfg(feature = "index")]
+pub mod index;
 mod medium;
 mod model;
 mod relay;

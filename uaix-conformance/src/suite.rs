@@ -27,7 +27,7 @@ use crate::Case;
 #[macro_export]
 macro_rules! suite {
     ($($input:tt)+) => {
-        $crate::__tests! { @attributes [] $($input)+ }
+        $crate::__tests! { @attributes [__catalog run_as_test] [] $($input)+ }
     };
 }
 
@@ -35,20 +35,20 @@ macro_rules! suite {
 #[macro_export]
 macro_rules! __tests {
     // An expression may itself open with an attribute, so they are taken off one at a time.
-    (@attributes [$($taken:tt)*] #[$($attribute:tt)*] $($rest:tt)+) => {
-        $crate::__tests! { @attributes [$($taken)* #[$($attribute)*]] $($rest)+ }
+    (@attributes $suite:tt [$($taken:tt)*] #[$($attribute:tt)*] $($rest:tt)+) => {
+        $crate::__tests! { @attributes $suite [$($taken)* #[$($attribute)*]] $($rest)+ }
     };
-    (@attributes $taken:tt $store:expr $(,)?) => {
-        $crate::__catalog! { [$crate::__tests] @all $taken [$store] }
+    (@attributes [$catalog:ident $($run:ident)::+] $taken:tt $store:expr $(,)?) => {
+        $crate::$catalog! { [$crate::__tests] @all [$($run)::+] $taken [$store] }
     };
-    (@all $taken:tt [$store:expr] $($part:ident::$module:ident { $($name:ident: $rule:literal,)+ })+) => {
-        $($($crate::__tests! { @one $taken $name $store })+)+
+    (@all $run:tt $taken:tt [$store:expr] $($part:ident::$module:ident { $($name:ident: $rule:literal,)+ })+) => {
+        $($($crate::__tests! { @one $run $taken $name $store })+)+
     };
-    (@one [$($taken:tt)*] $name:ident $store:expr) => {
+    (@one [$($run:ident)::+] [$($taken:tt)*] $name:ident $store:expr) => {
         #[test]
         $($taken)*
         fn $name() {
-            $crate::run_as_test(::core::stringify!($name), $store);
+            $crate::$($run)::+(::core::stringify!($name), $store);
         }
     };
 }

@@ -253,7 +253,7 @@ fn check_page<T>(what: &str, page: &Page<T>, limit: usize) -> Check {
     )
 }
 
-fn without_panic(body: impl FnOnce() -> Check) -> Check {
+pub(crate) fn without_panic(body: impl FnOnce() -> Check) -> Check {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(panicked(&*panic)))
 }
 

@@ -1,0 +1,52 @@
+//! One run of one case: its index, and the packages that it must erase afterwards.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use uaix_core::store::{Erased, PackageKey};
+use uaix_core::{PackageId, ProjectId};
+use uaix_memory::index::SearchIndex;
+
+use crate::check::Check;
+use crate::samples;
+use crate::trial::without_panic;
+
+pub(crate) struct Trial {
+    pub(super) index: Arc<dyn SearchIndex>,
+    name: String,
+    packages: Mutex<Vec<PackageKey>>,
+}
+
+impl Trial {
+    /// Runs `body`, and erases its packages whatever came of it.
+    pub(super) fn conduct(index: Arc<dyn SearchIndex>, body: impl FnOnce(&Self) -> Check) -> Check {
+        let trial = Self {
+            index,
+            name: samples::unique_name(),
+            packages: Mutex::default(),
+        };
+        let outcome = without_panic(|| body(&trial));
+        let cleared = without_panic(|| trial.clear());
+        outcome.and(cleared.map_err(|mismatch| mismatch.when("when the case clears up")))
+    }
+
+    /// The case's own project whose id ends in `suffix`.
+    pub(super) fn project(&self, suffix: &str) -> Check<ProjectId> {
+        Ok(ProjectId::new(format!("{}{suffix}", self.name))?)
+    }
+
+    /// The key of a package, which is erased when the case ends.
+    pub(super) fn key(&self, project: ProjectId, package: PackageId) -> PackageKey {
+        let key = PackageKey { project, package };
+        let mut packages = self.packages.lock().unwrap_or_else(PoisonError::into_inner);
+        packages.push(key.clone());
+        key
+    }
+
+    fn clear(&self) -> Check {
+        let packages = self.packages.lock().unwrap_or_else(PoisonError::into_inner);
+        for package in packages.iter() {
+            self.index.erase(package, Erased::Package)?;
+        }
+        Ok(())
+    }
+}

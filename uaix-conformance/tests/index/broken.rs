@@ -1,0 +1,279 @@
+//! The embedded index with one defect at a time, and the cases that must notice.
+
+use std::ops::Range;
+
+use uaix_conformance::index::Case;
+use uaix_core::store::{Erased, PackageKey, StoreError, StoreErrorKind, StoreResult};
+use uaix_core::{EntryId, ProjectId, Sensitivity};
+use uaix_memory::index::{Batch, Position, Posting, SearchIndex, Shelf};
+use uaix_memory::{EmbeddedIndex, Model};
+
+use self::Defect::*;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Defect {
+    IgnoresProject,
+    IgnoresClearance,
+    IgnoresModel,
+    IgnoresBase,
+    InventsAPosition,
+    NeverEmpties,
+    DropsLaterTerms,
+    DropsVectorsOnRebuild,
+    DropsHugeDocuments,
+    KeepsOnlyAscii,
+    FoldsCase,
+    CapsPostings,
+    ForgetsCounts,
+    ChokesOnLongTerms,
+    ReadsOneOutlineTooMany,
+    CapsNearest,
+    GivesDistances,
+    ErasesNothing,
+    KeepsErasedVectors,
+}
+
+const NOTICED_BY: &[(Defect, &[&str])] = &[
+    (
+        IgnoresProject,
+        &[
+            "shelves_are_kept_apart",
+            "vectors_are_kept_by_package_and_model",
+        ],
+    ),
+    (IgnoresClearance, &["shelves_are_kept_apart"]),
+    (
+        IgnoresModel,
+        &[
+            "vectors_are_kept_by_package_and_model",
+            "change_of_model_never_mixes",
+        ],
+    ),
+    (
+        IgnoresBase,
+        &[
+            "stale_write_changes_nothing",
+            "racing_writes_have_one_winner",
+            "racing_write_does_not_undo_an_erasure",
+        ],
+    ),
+    (InventsAPosition, &["absent_shelf_reads_as_nothing"]),
+    (
+        NeverEmpties,
+        &[
+            "write_from_zero_empties_the_shelf",
+            "rewind_reaches_the_index",
+        ],
+    ),
+    (
+        DropsLaterTerms,
+        &[
+            "recall_is_as_fresh_as_the_last_write",
+            "concurrent_users_lose_nothing",
+        ],
+    ),
+    (DropsVectorsOnRebuild, &["vector_outlasts_its_shelf"]),
+    (DropsHugeDocuments, &["huge_document_keeps_every_term"]),
+    (
+        KeepsOnlyAscii,
+        &["terms_are_matched_exactly", "words_of_any_script_are_found"],
+    ),
+    (FoldsCase, &["terms_are_matched_exactly"]),
+    (
+        CapsPostings,
+        &[
+            "postings_are_whole_and_in_order",
+            "context_applies_before_the_top_k",
+        ],
+    ),
+    (
+        ForgetsCounts,
+        &[
+            "postings_are_whole_and_in_order",
+            "ranking_is_that_of_the_embedded_index",
+        ],
+    ),
+    (ChokesOnLongTerms, &["operators_in_a_query_are_plain_text"]),
+    (
+        ReadsOneOutlineTooMany,
+        &["outlines_keep_their_bytes_and_order"],
+    ),
+    (
+        CapsNearest,
+        &[
+            "nearest_gives_all_that_it_is_asked_for",
+            "clearance_applies_before_the_top_k",
+        ],
+    ),
+    (
+        GivesDistances,
+        &[
+            "nearest_are_ranked_by_dot_product",
+            "no_hit_crosses_a_package_or_project",
+        ],
+    ),
+    (
+        ErasesNothing,
+        &[
+            "erasing_entries_takes_every_shelf",
+            "erasing_a_package_takes_all_of_it",
+            "purged_package_leaves_the_index",
+        ],
+    ),
+    (
+        KeepsErasedVectors,
+        &[
+            "erasing_entries_takes_only_their_vectors",
+            "forgotten_memory_leaves_the_index",
+        ],
+    ),
+];
+
+#[test]
+fn each_defect_is_noticed() {
+    let mut missed = Vec::new();
+    for &(defect, names) in NOTICED_BY {
+        for name in names {
+            let broken = Broken(EmbeddedIndex::new(), defect);
+            if Case::named(name).unwrap().run(broken).is_ok() {
+                missed.push((defect, name));
+            }
+        }
+    }
+    assert_eq!(missed, []);
+}
+
+#[test]
+fn each_case_notices_some_defect() {
+    for case in Case::all() {
+        let notices = |(_, names): &(Defect, &[&str])| names.contains(&case.name());
+        assert!(NOTICED_BY.iter().any(notices), "{}", case.name());
+    }
+}
+
+struct Broken(EmbeddedIndex, Defect);
+
+impl Broken {
+    fn package(&self, package: &PackageKey) -> PackageKey {
+        let mut package = package.clone();
+        if self.1 == IgnoresProject {
+            package.project = ProjectId::new("all").unwrap();
+        }
+        package
+    }
+
+    fn model(&self, model: &Model) -> Model {
+        match self.1 {
+            IgnoresModel => Model::new("any", model.dimensions()),
+            _ => *model,
+        }
+    }
+
+    fn shelf(&self, shelf: &Shelf) -> Shelf {
+        let clearance = match self.1 {
+            IgnoresClearance => Sensitivity::Public,
+            _ => shelf.clearance,
+        };
+        let model = shelf.model.map(|model| self.model(&model));
+        Shelf::new(self.package(&shelf.package), clearance, model)
+    }
+}
+
+impl SearchIndex for Broken {
+    fn position(&self, shelf: &Shelf) -> StoreResult<Option<Position>> {
+        let invented = (self.1 == InventsAPosition).then(|| Position(Vec::new()));
+        Ok(self.0.position(&self.shelf(shelf))?.or(invented))
+    }
+
+    fn write(&self, shelf: &Shelf, batch: &Batch) -> StoreResult<bool> {
+        let (shelf, mut batch) = (self.shelf(shelf), batch.clone());
+        match self.1 {
+            IgnoresBase => loop {
+                batch.base = self.0.position(&shelf)?;
+                if self.0.write(&shelf, &batch)? {
+                    return Ok(true);
+                }
+            },
+            NeverEmpties => batch.first = batch.first.max(1),
+            DropsVectorsOnRebuild if batch.first == 0 => {
+                self.0.erase(&shelf.package, Erased::Package)?;
+                batch.base = None;
+            }
+            _ => {}
+        }
+        for document in &mut batch.documents {
+            match self.1 {
+                DropsLaterTerms if batch.first > 0 => document.terms.clear(),
+                DropsHugeDocuments => document.terms.truncate(5000),
+                KeepsOnlyAscii => document.terms.retain(|(term, _)| term.is_ascii()),
+                _ => {}
+            }
+        }
+        self.0.write(&shelf, &batch)
+    }
+
+    fn outlines(&self, shelf: &Shelf, mut documents: Range<u32>) -> StoreResult<Vec<u8>> {
+        if self.1 == ReadsOneOutlineTooMany {
+            documents.end += 1;
+        }
+        self.0.outlines(&self.shelf(shelf), documents)
+    }
+
+    fn postings(&self, shelf: &Shelf, terms: &[String]) -> StoreResult<Vec<Vec<Posting>>> {
+        let mut terms = terms.to_vec();
+        match self.1 {
+            FoldsCase => terms
+                .iter_mut()
+                .for_each(|term| term.make_ascii_lowercase()),
+            ChokesOnLongTerms if terms.iter().any(|term| term.len() > 30) => {
+                return Err(StoreError::new(StoreErrorKind::Unavailable, "too long"));
+            }
+            _ => {}
+        }
+        let mut lists = self.0.postings(&self.shelf(shelf), &terms)?;
+        for list in &mut lists {
+            match self.1 {
+                CapsPostings => list.truncate(100),
+                ForgetsCounts => list.iter_mut().for_each(|posting| posting.count = 1),
+                _ => {}
+            }
+        }
+        Ok(lists)
+    }
+
+    fn embedded(
+        &self,
+        package: &PackageKey,
+        model: &Model,
+        ids: &[EntryId],
+    ) -> StoreResult<Vec<EntryId>> {
+        self.0
+            .embedded(&self.package(package), &self.model(model), ids)
+    }
+
+    fn nearest(
+        &self,
+        package: &PackageKey,
+        model: &Model,
+        query: &[f32],
+        count: usize,
+    ) -> StoreResult<Vec<(EntryId, f32)>> {
+        let mut nearest =
+            self.0
+                .nearest(&self.package(package), &self.model(model), query, count)?;
+        match self.1 {
+            CapsNearest => nearest.truncate(40),
+            GivesDistances => nearest.iter_mut().for_each(|(_, product)| *product *= -1.0),
+            _ => {}
+        }
+        Ok(nearest)
+    }
+
+    fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()> {
+        match self.1 {
+            ErasesNothing => Ok(()),
+            KeepsErasedVectors => self.0.erase(package, Erased::Entries(&[])),
+            _ => self.0.erase(&self.package(package), erased),
+        }
+    }
+}
