@@ -22,6 +22,7 @@ CREATE TABLE uaix_index_shelf (
     shelf    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     package  bigint NOT NULL REFERENCES uaix_index_package ON DELETE CASCADE,
     name     text COLLATE "C" NOT NULL,
+    model    text COLLATE "C",
     reached  bytea NOT NULL,
     UNIQUE (package, name)
 );
@@ -84,7 +85,8 @@ BEGIN
         INSERT INTO uaix_index_package AS known (project, package_id) VALUES (p_project, p_id)
         ON CONFLICT (project, package_id) DO UPDATE SET changes = known.changes + 1
         RETURNING package INTO own_package;
-        INSERT INTO uaix_index_shelf (package, name, reached) VALUES (own_package, p_name, p_reached)
+        INSERT INTO uaix_index_shelf (package, name, model, reached)
+        VALUES (own_package, p_name, p_model, p_reached)
         ON CONFLICT DO NOTHING RETURNING shelf INTO own_shelf;
     ELSE
         UPDATE uaix_index_package SET changes = changes + 1

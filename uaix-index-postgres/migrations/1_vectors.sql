@@ -13,6 +13,9 @@ BEGIN
 END
 $$;
 
+-- If there are such shelves, they have lost their vectors.
+DELETE FROM uaix_index_shelf WHERE model IS NOT NULL;
+
 CREATE TABLE uaix_index_vector_format (
     version  integer NOT NULL,
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row)

@@ -18,6 +18,7 @@ enum Defect {
     IgnoresBase,
     InventsAPosition,
     NeverEmpties,
+    SkipsEmptyBatches,
     DropsLaterTerms,
     DropsVectorsOnRebuild,
     DropsHugeDocuments,
@@ -58,13 +59,8 @@ const NOTICED_BY: &[(Defect, &[&str])] = &[
         ],
     ),
     (InventsAPosition, &["absent_shelf_reads_as_nothing"]),
-    (
-        NeverEmpties,
-        &[
-            "write_from_zero_empties_the_shelf",
-            "rewind_reaches_the_index",
-        ],
-    ),
+    (NeverEmpties, &["write_from_zero_empties_the_shelf"]),
+    (SkipsEmptyBatches, &["rewind_reaches_the_index"]),
     (
         DropsLaterTerms,
         &[
@@ -194,6 +190,9 @@ impl SearchIndex for Broken {
                     return Ok(true);
                 }
             },
+            SkipsEmptyBatches if batch.base.is_some() && batch.documents.is_empty() => {
+                return Ok(true);
+            }
             NeverEmpties => batch.first = batch.first.max(1),
             DropsVectorsOnRebuild if batch.first == 0 => {
                 self.0.erase(&shelf.package, Erased::Package)?;
