@@ -3,6 +3,7 @@
 #![cfg_attr(doctest, doc = include_str!("../docs/engine.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/authority.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/memory.md"))]
+#![cfg_attr(doctest, doc = include_str!("../docs/writing-an-index.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/envelopes.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/agent-access.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/games.md"))]

@@ -1,7 +1,8 @@
 //! How well recall finds things in two public data sets, beside SQLite's FTS5.
 //!
 //! `UAIX_DATA` names the folder that has `locomo` and `alfworld`. Arguments pick parts: `locomo`,
-//! `model`, `alfworld` and `alfworld-fts5`. The last takes five minutes, and runs only if it is named.
+//! `postgres` (with that feature), `model`, `alfworld` and `alfworld-fts5`. The last takes five
+//! minutes, and runs only if it is named.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -169,6 +170,16 @@ fn with_model(_: &Path) -> Result<()> {
     Ok(())
 }
 
+/// In the database of `UAIX_TEST_POSTGRES`, where it leaves the schema `uaix_bench`.
+#[cfg(feature = "postgres")]
+fn on_postgres(data: &Path) -> Result<()> {
+    use uaix_index_postgres::{PostgresIndex, PostgresOptions};
+
+    let url = std::env::var("UAIX_TEST_POSTGRES").or(Err("set UAIX_TEST_POSTGRES"))?;
+    let index = PostgresIndex::connect_with(&url, &PostgresOptions::new().schema("uaix_bench"))?;
+    locomo("LoCoMo recall@10 on Postgres", data, Indexer::new(index))
+}
+
 fn main() -> Result<()> {
     let data = PathBuf::from(
         std::env::var_os("UAIX_DATA").ok_or("set UAIX_DATA to the data sets' folder")?,
@@ -176,6 +187,10 @@ fn main() -> Result<()> {
     println!("{:<56}{:>9}{:>8}{:>8}", "", "queries", "UAIX", "FTS5");
     if is_wanted("locomo") {
         locomo("LoCoMo recall@10", &data, Indexer::default())?;
+    }
+    #[cfg(feature = "postgres")]
+    if is_wanted("postgres") {
+        on_postgres(&data)?;
     }
     if is_wanted("model") {
         with_model(&data)?;

@@ -1,12 +1,13 @@
 //! Integrity keys as text: `ID:SECRET`, the current one first and then the retired ones.
 
 use std::env::{self, VarError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use uaix_core::store::Store;
 use uaix_core::{Digest, Engine, Environment, IntegrityKey, Problem, ProblemKind};
-use uaix_memory::{EmbeddedIndex, Indexer};
+use uaix_memory::Indexer;
+use uaix_memory::index::SearchIndex;
 
 use crate::failure::Result;
 use crate::input;
@@ -61,12 +62,16 @@ impl Keys {
         Ok(text)
     }
 
-    /// An engine that also erases from the search index in the folder `index`. Startup does not
+    /// An engine that also erases from the search `index`. Startup does not
     /// wait for that, since each recall brings it up to date.
-    pub(crate) fn engine(&self, store: impl Store + 'static, index: Option<PathBuf>) -> Engine {
+    pub(crate) fn engine(
+        &self,
+        store: impl Store + 'static,
+        index: Option<Arc<dyn SearchIndex>>,
+    ) -> Engine {
         let (mut builder, mut keys) = (Engine::builder(store), self.0.iter().cloned());
-        if let Some(folder) = index {
-            let indexer = Indexer::new(EmbeddedIndex::in_folder(folder));
+        if let Some(index) = index {
+            let indexer = Indexer::new(index);
             builder = builder.index(Arc::new(indexer), None);
         }
         if let Some(current) = keys.next() {

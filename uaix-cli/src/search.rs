@@ -1,27 +1,28 @@
 //! The search index that the command keeps beside a store, and the model that it may use.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use uaix_core::store::StoreErrorKind::{Denied, Full, Unavailable};
 use uaix_core::{Error, StoredPackage};
+use uaix_memory::index::SearchIndex;
 use uaix_memory::{EmbeddedIndex, Embedder, Indexer, Memory};
 
 use crate::context::Context;
 use crate::failure::Result;
 
 /// The index of the SQLite store in `file`, by whichever link that is reached.
-pub(crate) fn beside_file(file: &Path) -> PathBuf {
+pub(crate) fn beside_file(file: &Path) -> Arc<dyn SearchIndex> {
     let mut name = file.canonicalize().unwrap_or(file.into()).into_os_string();
     name.push("-index");
-    name.into()
+    Arc::new(EmbeddedIndex::in_folder(name))
 }
 
 /// The index of the file store at `root`.
-pub(crate) fn in_root(root: &Path) -> PathBuf {
-    root.join(".uaix-index")
+pub(crate) fn in_root(root: &Path) -> Arc<dyn SearchIndex> {
+    Arc::new(EmbeddedIndex::in_folder(root.join(".uaix-index")))
 }
 
 #[derive(Debug, Args)]
@@ -63,7 +64,7 @@ pub(crate) fn indexed(
     package: &StoredPackage,
     model: Option<&Arc<dyn Embedder>>,
 ) -> Result<Memory> {
-    let with = |index| {
+    let with = |index: Arc<dyn SearchIndex>| {
         let indexer = model
             .into_iter()
             .cloned()
@@ -73,12 +74,12 @@ pub(crate) fn indexed(
         let caught_up = memory.catch_up(|step| show(step.done as u64, step.total as u64));
         caught_up.map(|_| memory)
     };
-    let Some(folder) = context.url()?.index_folder() else {
-        return Ok(with(EmbeddedIndex::new())?);
+    let Some(saved) = context.url()?.index()? else {
+        return Ok(with(Arc::new(EmbeddedIndex::new()))?);
     };
-    match with(EmbeddedIndex::in_folder(folder)) {
+    match with(saved) {
         Err(Error::Store(error)) if matches!(error.kind(), Denied | Full | Unavailable) => {
-            let memory = with(EmbeddedIndex::new())?;
+            let memory = with(Arc::new(EmbeddedIndex::new()))?;
             context
                 .console
                 .warn(format_args!("the search index is not saved: {error}"));

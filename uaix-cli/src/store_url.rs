@@ -1,9 +1,11 @@
 //! Store URLs, and the backend that each one opens.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use uaix_core::store::PackageKey;
 use uaix_core::{Engine, Error, StoredPackage};
+use uaix_memory::index::SearchIndex;
 use uaix_store_file::FileStore;
 use uaix_store_sqlite::{SqliteOptions, SqliteStore};
 
@@ -66,15 +68,22 @@ impl StoreUrl {
         matches!(self, Self::Sqlite(_) | Self::File(_))
     }
 
-    /// Where the search index is saved. A server's is not, since a memory that is forgotten on one
-    /// machine would stay in the files of the others.
-    pub(crate) fn index_folder(&self) -> Option<PathBuf> {
-        match self {
-            Self::Sqlite(file) => Some(search::beside_file(file)),
-            Self::File(root) => Some(search::in_root(root)),
-            #[cfg(any(feature = "postgres", feature = "dynamodb"))]
-            _ => None,
-        }
+    /// The store's saved search index, which is neither reached nor made until it is used.
+    ///
+    /// DynamoDB has none, since a memory that is forgotten on one machine would stay in the files
+    /// of the others.
+    pub(crate) fn index(&self) -> Result<Option<Arc<dyn SearchIndex>>, Error> {
+        Ok(Some(match self {
+            Self::Sqlite(file) => search::beside_file(file),
+            Self::File(root) => search::in_root(root),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(url) => {
+                use uaix_index_postgres::{PostgresIndex, PostgresOptions};
+                Arc::new(PostgresIndex::connect_lazy(url, &PostgresOptions::new())?)
+            }
+            #[cfg(feature = "dynamodb")]
+            Self::Dynamo(_) => return Ok(None),
+        }))
     }
 
     pub(crate) fn open(&self, opening: Opening, keys: &Keys) -> Result<Engine, Error> {
@@ -84,21 +93,18 @@ impl StoreUrl {
                 let options = SqliteOptions::new()
                     .create(create)
                     .compact_on_erase(opening == Opening::Compacting);
-                keys.engine(SqliteStore::open_with(path, &options)?, self.index_folder())
+                keys.engine(SqliteStore::open_with(path, &options)?, self.index()?)
             }
-            Self::File(root) if create => keys.engine(FileStore::open(root)?, self.index_folder()),
-            Self::File(root) => keys.engine(FileStore::open_existing(root)?, self.index_folder()),
+            Self::File(root) if create => keys.engine(FileStore::open(root)?, self.index()?),
+            Self::File(root) => keys.engine(FileStore::open_existing(root)?, self.index()?),
             #[cfg(feature = "postgres")]
             Self::Postgres(url) => {
                 use uaix_store_postgres::{PostgresOptions, PostgresStore};
                 let options = PostgresOptions::new().create(create);
-                keys.engine(
-                    PostgresStore::connect_with(url, &options)?,
-                    self.index_folder(),
-                )
+                keys.engine(PostgresStore::connect_with(url, &options)?, self.index()?)
             }
             #[cfg(feature = "dynamodb")]
-            Self::Dynamo(table) => keys.engine(open_dynamo(table, create)?, self.index_folder()),
+            Self::Dynamo(table) => keys.engine(open_dynamo(table, create)?, self.index()?),
         })
     }
 

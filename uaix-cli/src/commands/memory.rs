@@ -92,7 +92,7 @@ impl Remember {
             context.console.note("held until `uaix review accept`");
         }
         if model.is_some()
-            && context.url()?.index_folder().is_some()
+            && context.url()?.index()?.is_some()
             && let Err(failure) = search::indexed(context, &package, model.as_ref())
         {
             let cause = failure.message();

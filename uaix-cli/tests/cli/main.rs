@@ -10,6 +10,8 @@ mod hand_edits;
 mod history;
 mod memory;
 mod operating;
+#[cfg(feature = "postgres")]
+mod postgres_index;
 mod records;
 mod round_trips;
 mod saves;
