@@ -1,0 +1,46 @@
+//! The C interface of UAIX. Its reference is `include/uaix.h`, which is generated from this crate,
+//! and its manual is `docs/c-interface.md`. Rust programs use `uaix-game` instead.
+//!
+//! # Safety
+//!
+//! Only C can call these functions, and it promises what the header asks: each pointer that is not
+//! null is aligned, reaches as far as its length or `size` says, and is left alone for the length of
+//! the call. Handles need no promise, because they are looked up and never followed.
+
+#[cfg(panic = "abort")]
+compile_error!("uaix-ffi turns a panic into a status, so it needs `panic = \"unwind\"`");
+
+// What crosses the boundary, and how.
+mod failure;
+mod handle;
+mod sized;
+mod status;
+mod text;
+
+// What is translated. The header has them in this order.
+mod package;
+
+mod persona;
+
+mod prompt;
+
+mod world;
+
+mod characters;
+
+mod memory;
+
+mod saves;
+
+mod results;
+
+/// The version of the interface that this header describes. It rises with each release that adds
+/// something, and nothing is ever taken away or changed.
+pub const UAIX_ABI_VERSION: u32 = 1;
+
+/// The library's `UAIX_ABI_VERSION`. A program works with any library whose version is at least
+/// that of its header.
+#[unsafe(no_mangle)]
+extern "C" fn uaix_abi_version() -> u32 {
+    UAIX_ABI_VERSION
+}
