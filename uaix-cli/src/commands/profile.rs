@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::de::DeserializeOwned;
 use uaix_core::{Authority, EntryId, Expect, Reason, StoredPackage, Subject};
 use uaix_memory::Time;
 use uaix_memory::entity::{
-    Assertion, Change, Correction, EntityProfile, Predicate, Purpose, Recipient, Terms, ViewRequest,
+    Change, EntityProfile, Predicate, Purpose, Recipient, Terms, ViewRequest,
 };
 
 use crate::context::Context;
@@ -46,6 +47,30 @@ pub(super) struct Grounds {
 impl Grounds {
     pub(super) fn change<R>(&self, expect: Expect<R>) -> Result<Change<R>> {
         Ok(Change::new(expect, &self.reason)?.authority(self.authority.clone()))
+    }
+}
+
+/// A write to a profile that a file describes.
+#[derive(Debug, Args)]
+struct Edit {
+    #[command(flatten)]
+    which: Which,
+
+    /// The JSON, or - for standard input
+    file: PathBuf,
+
+    /// The profile's revision, or `any`
+    #[arg(long, value_name = "REV")]
+    expect: Expect<EntryId>,
+
+    #[command(flatten)]
+    grounds: Grounds,
+}
+
+impl Edit {
+    fn read<T: DeserializeOwned>(&self, context: &Context) -> Result<(EntityProfile, T, Change)> {
+        let (content, change) = (input::typed(&self.file)?, self.grounds.change(self.expect)?);
+        Ok((self.which.of(context.package()?), content, change))
     }
 }
 
@@ -106,27 +131,13 @@ Examples:
   uaix subject propose -p mara accounts:4711 claim.json --purpose dialogue --expect any --reason said")]
 pub(super) struct Propose {
     #[command(flatten)]
-    which: Which,
-
-    /// The assertion, or - for standard input
-    file: PathBuf,
-
-    /// The profile's revision, or `any`
-    #[arg(long, value_name = "REV")]
-    expect: Expect<EntryId>,
-
-    #[command(flatten)]
-    grounds: Grounds,
+    edit: Edit,
 }
 
 impl Propose {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let assertion: Assertion = input::typed(&self.file)?;
-        let change = self.grounds.change(self.expect)?;
-        let written = self
-            .which
-            .of(context.package()?)
-            .propose(&assertion, &change)?;
+        let (profile, assertion, change) = self.edit.read(context)?;
+        let written = profile.propose(&assertion, &change)?;
         context.console.report(&written, |out| {
             let state = if written.is_waiting {
                 "waits for review"
@@ -152,27 +163,13 @@ Examples:
   uaix subject correct -p mara accounts:4711 fix.json --purpose dialogue --expect any --reason wrong")]
 pub(super) struct Correct {
     #[command(flatten)]
-    which: Which,
-
-    /// The correction, or - for standard input
-    file: PathBuf,
-
-    /// The profile's revision, or `any`
-    #[arg(long, value_name = "REV")]
-    expect: Expect<EntryId>,
-
-    #[command(flatten)]
-    grounds: Grounds,
+    edit: Edit,
 }
 
 impl Correct {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let correction: Correction = input::typed(&self.file)?;
-        let change = self.grounds.change(self.expect)?;
-        let corrected = self
-            .which
-            .of(context.package()?)
-            .correct(&correction, &change)?;
+        let (profile, correction, change) = self.edit.read(context)?;
+        let corrected = profile.correct(&correction, &change)?;
         context.console.report(&corrected, |out| {
             out.line(format_args!(
                 "Corrected, at revision {}",

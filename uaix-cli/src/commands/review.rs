@@ -156,9 +156,6 @@ impl Decide {
             .report(&json!({ "decisions": Vec::from_iter(decisions) }), |out| {
                 for (id, wrote) in decided() {
                     match wrote {
-                        Some(Wrote::Entry(entry)) => {
-                            out.line(format_args!("{id} is {verdict}, as {entry}"))
-                        }
                         Some(Wrote::Revision(head)) => {
                             out.line(format_args!("{id} is {verdict}, as revision {head}"))
                         }
@@ -194,7 +191,10 @@ fn policy(review: &Review, hold: &[Held], pass: &[Held], context: &Context) -> R
 
 pub(super) fn describe(candidate: &Candidate, out: &mut Text) {
     let (kind, words) = match candidate.content.expose() {
-        Submitted::Note(note) => ("note".into(), note.text.clone()),
+        Submitted::Note(note) => match &note.speaker {
+            Some(speaker) => (format!("note of what {speaker} said"), note.text.clone()),
+            None => ("note".into(), note.text.clone()),
+        },
         Submitted::Trajectory(trajectory) => {
             let steps = trajectory.steps.iter();
             let steps = steps.map(|step| format!("\n{} -> {}", step.observation, step.action));
@@ -216,8 +216,8 @@ pub(super) fn describe(candidate: &Candidate, out: &mut Text) {
         other => ("entry".into(), json!(other).to_string()),
     };
     out.put(text::MARK, candidate.id).line(format_args!(
-        "  {}  {kind}, from {}",
-        candidate.at, candidate.producer
+        "  {}  {}  {kind}, from {}",
+        candidate.at, candidate.sensitivity, candidate.producer
     ));
     for line in words.lines() {
         out.line(format_args!("    {line}"));

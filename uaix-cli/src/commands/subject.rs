@@ -194,7 +194,7 @@ impl Known {
             for recorded in &profile.assertions {
                 let assertion = recorded.assertion.expose();
                 out.put(text::MARK, recorded.id)
-                    .line(format_args!("  {assertion}"));
+                    .line(format_args!("  {}  {assertion}", assertion.sensitivity));
                 if !assertion.disputes.is_empty() {
                     out.put(text::NOTICE, "    disputes ")
                         .line(list(&assertion.disputes));

@@ -70,6 +70,29 @@ fn notes_and_assertions_wait_in_one_list_and_are_decided_there() {
 }
 
 #[test]
+fn a_correction_names_the_revision_and_counts_the_views_that_it_makes_wrong() {
+    let scene = Scene::new().with_mara();
+    scene.ok("review policy -p mara --pass self-report");
+    let id = propose(&scene);
+    scene.ok(&format!("subject view {TAM} --recipient narrator"));
+    scene.write(
+        "fix.json",
+        json!({"correction": "retract", "assertion": id}).to_string(),
+    );
+    let correct =
+        |expect| format!("subject correct {TAM} fix.json --expect {expect} --reason lied");
+    scene.fails(&correct("none"), 3, "conflict");
+    assert_has(
+        scene.text(&correct(&id)),
+        "no recipient has been told: 1 view",
+    );
+    assert_has(
+        scene.text("subject show accounts:4711"),
+        "withdrawn by owner",
+    );
+}
+
+#[test]
 fn a_misspelt_qualifier_is_refused_by_name() {
     let scene = Scene::new().with_mara();
     propose(&scene);

@@ -120,6 +120,7 @@ pub struct Assertion {
     /// What it says.
     pub value: Value,
     /// How it came to be known.
+    #[serde(deserialize_with = "in_any_case")]
     pub class: Class,
     /// What it rests on. There is at least one source.
     pub evidence: Vec<Source>,
@@ -127,7 +128,11 @@ pub struct Assertion {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<Context>,
     /// The clearance that it takes to read it.
-    #[serde(default, rename = "sensitivity_level")]
+    #[serde(
+        default,
+        rename = "sensitivity_level",
+        deserialize_with = "in_any_case"
+    )]
     pub sensitivity: Sensitivity,
     /// When it began to hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -144,6 +149,15 @@ pub struct Assertion {
     /// The assertions that it contests. Both sides stay, and are marked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub disputes: Vec<EntryId>,
+}
+
+fn in_any_case<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: FromStr<Err = Problem>,
+{
+    let word = String::deserialize(deserializer)?;
+    word.trim().parse().map_err(serde::de::Error::custom)
 }
 
 impl Assertion {

@@ -13,7 +13,7 @@ fn line(text: &str, what: &str) -> Result<String, Problem> {
         let help = format!("give one line of at most {} bytes", limits::NAME_BYTES);
         return Err(Problem::new(ProblemKind::Argument, cause, help));
     }
-    Ok(text.to_owned())
+    Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 fn tag(text: &str, what: &str) -> Result<String, Problem> {
@@ -41,7 +41,8 @@ macro_rules! names {
         pub struct $name(String);
 
         impl $name {
-            /// Checks `text`, which must be one short line. Spaces around it are dropped.
+            /// Checks `text`, which must be one short line. Spaces around it are dropped, and each
+            /// run of them in it becomes one.
             pub fn new(text: impl AsRef<str>) -> Result<Self, Problem> {
                 $check(text.as_ref(), $what).map(Self)
             }

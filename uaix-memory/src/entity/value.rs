@@ -48,10 +48,13 @@ pub enum Value {
         subject: Subject,
     },
     /// Nobody has found out.
+    #[serde(deserialize_with = "nothing")]
     Unknown,
     /// Someone knows, and will not say.
+    #[serde(deserialize_with = "nothing")]
     Withheld,
     /// The subject has no such thing.
+    #[serde(deserialize_with = "nothing")]
     Absent,
 }
 
@@ -59,6 +62,14 @@ pub enum Value {
 fn number<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     let number = serde_json::Number::deserialize(deserializer)?.as_f64();
     number.ok_or_else(|| serde::de::Error::custom("the number is not finite"))
+}
+
+/// Without this, a value beside `"type": "withheld"` would be dropped in silence.
+fn nothing<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Nothing {}
+    Nothing::deserialize(deserializer).map(drop)
 }
 
 impl Value {

@@ -6,6 +6,21 @@ const CLEAN: &str =
     "{\"text\":\"Grüße\",\"at\":\"2023-05-08T13:56:00Z\"}\n{\"text\":\"two\",\"ref\":\"7\"}\n";
 
 #[test]
+fn a_line_names_whom_it_is_about_alone_or_in_a_list() {
+    let read = |about: &str| {
+        let line = format!(r#"{{"text": "Paid.", "about": {about}}}"#);
+        uaix_memory::read_items("in.jsonl", line.into_bytes())
+    };
+    let expected = uaix_memory::Note::new("Paid.").about(&"accounts:4711".parse().unwrap());
+    for about in [r#"" accounts: 4711""#, r#"["accounts:4711"]"#] {
+        assert_eq!(read(about).unwrap(), [expected.clone().into()]);
+    }
+    for about in [r#""Tam""#, "4711"] {
+        assert!(read(about).unwrap_err().to_string().contains("ISSUER:ID"));
+    }
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let utf16 = format!("\u{feff}{CLEAN}")
         .encode_utf16()

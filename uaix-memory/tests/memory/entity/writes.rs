@@ -221,3 +221,16 @@ fn a_day_stays_a_day_however_it_is_spelt() {
         assert_eq!(written.parse::<When>().unwrap(), when);
     }
 }
+
+#[test]
+fn json_is_read_in_any_letter_case_and_nothing_in_it_is_dropped() {
+    let json = r#"{"predicate": " home\u00a0 town", "value": {"type": "withheld"}, "class": "Self-Report",
+        "sensitivity_level": "PRIVATE", "evidence": [{"origin": "the player"}]}"#;
+    let expected = said("home town", Value::Withheld).sensitivity(Sensitivity::Private);
+    assert_eq!(serde_json::from_str::<Assertion>(json).unwrap(), expected);
+    let both = json.replace(r#""withheld""#, r#""withheld", "text": "Skerrow""#);
+    let error = serde_json::from_str::<Assertion>(&both)
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("unknown field `text`"), "{error}");
+}
