@@ -11,7 +11,7 @@ use std::sync::Arc;
 use uaix_benches::{Fts5, is_wanted};
 use uaix_core::store::MemoryStore;
 use uaix_core::{Engine, Json};
-use uaix_memory::{Indexer, Item, Memory, Query, Step, read_items};
+use uaix_memory::{Embedder, Indexer, Item, Memory, Query, Step, read_items};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -153,21 +153,16 @@ fn locomo(name: &str, data: &Path, indexer: Indexer) -> Result<()> {
 
 /// `UAIX_MODEL` names another model.
 #[cfg(feature = "embeddings")]
-fn with_model(data: &Path) -> Result<()> {
+fn model() -> Result<Option<Arc<dyn Embedder>>> {
     let name =
         std::env::var_os("UAIX_MODEL").unwrap_or("sentence-transformers/all-MiniLM-L6-v2".into());
-    let model = Arc::new(uaix_memory::LocalModel::open(name)?);
-    locomo(
-        "LoCoMo recall@10 with a model",
-        data,
-        Indexer::default().embedder(model),
-    )
+    Ok(Some(Arc::new(uaix_memory::LocalModel::open(name)?)))
 }
 
 #[cfg(not(feature = "embeddings"))]
-fn with_model(_: &Path) -> Result<()> {
+fn model() -> Result<Option<Arc<dyn Embedder>>> {
     println!("LoCoMo with a model needs `--features embeddings`");
-    Ok(())
+    Ok(None)
 }
 
 /// In the database of `UAIX_TEST_POSTGRES`, where it leaves the schema `uaix_bench`.
@@ -176,8 +171,13 @@ fn on_postgres(data: &Path) -> Result<()> {
     use uaix_index_postgres::{PostgresIndex, PostgresOptions};
 
     let url = std::env::var("UAIX_TEST_POSTGRES").or(Err("set UAIX_TEST_POSTGRES"))?;
-    let index = PostgresIndex::connect_with(&url, &PostgresOptions::new().schema("uaix_bench"))?;
-    locomo("LoCoMo recall@10 on Postgres", data, Indexer::new(index))
+    let options = PostgresOptions::new().schema("uaix_bench");
+    let indexer = || PostgresIndex::connect_with(&url, &options).map(Indexer::new);
+    locomo("LoCoMo on Postgres", data, indexer()?)?;
+    model()?.map_or(Ok(()), |model| {
+        let indexer = indexer()?.embedder(model);
+        locomo("LoCoMo on Postgres with a model", data, indexer)
+    })
 }
 
 fn main() -> Result<()> {
@@ -192,8 +192,11 @@ fn main() -> Result<()> {
     if is_wanted("postgres") {
         on_postgres(&data)?;
     }
-    if is_wanted("model") {
-        with_model(&data)?;
+    if is_wanted("model")
+        && let Some(model) = model()?
+    {
+        let indexer = Indexer::default().embedder(model);
+        locomo("LoCoMo recall@10 with a model", &data, indexer)?;
     }
     let with_fts5 = std::env::args().any(|part| part == "alfworld-fts5");
     if is_wanted("alfworld") || with_fts5 {
