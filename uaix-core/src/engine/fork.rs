@@ -40,13 +40,24 @@ pub struct ForkOrigin {
 
 impl StoredPackage {
     /// Makes a package named `binding` in the same project. Each of its records has one new
-    /// revision, whose parent is this package's head. It has no tokens. Only the owner may.
+    /// revision, whose parent is this package's head. It has no tokens. Only the owner may; a
+    /// token's holder calls [`fork_with_tokens`](Self::fork_with_tokens).
     pub fn fork(&self, binding: impl AsRef<str>, kind: ForkKind) -> Result<StoredPackage> {
+        self.fork_if(Need::Owner, binding, kind)
+    }
+
+    /// The fork is returned as its owner's, whoever the caller is.
+    pub(super) fn fork_if(
+        &self,
+        need: Need,
+        binding: impl AsRef<str>,
+        kind: ForkKind,
+    ) -> Result<StoredPackage> {
         let (project, binding) = (self.project(), Binding::new(binding)?);
         let request = self
             .request(&("fork", self.id(), kind))
             .outlasting_rewinds();
-        let id = self.read_whole(Need::Owner, |view, _| {
+        let id = self.read_whole(need, |view, _| {
             let fork = Fork {
                 project: &project,
                 binding: &binding,

@@ -107,6 +107,11 @@ impl Engine {
         Ok(Project::new(self.clone(), ProjectId::new(id)?))
     }
 
+    /// Makes one small read, to learn whether the store answers.
+    pub fn ping(&self) -> Result<()> {
+        self.project("ping")?.reserved().map(drop)
+    }
+
     fn store(&self) -> &dyn Store {
         &*self.0.store
     }

@@ -1,6 +1,9 @@
 //! Masters and bootstrap.
 
-use uaix_core::{BootstrapOptions, Bootstrapped, ImportOutcome, Master, Result, Token};
+use uaix_core::{
+    Binding, BootstrapOptions, Bootstrapped, ForkKind, Grant, ImportOutcome, Master, NewEntry,
+    Result, Scope, Sensitivity, Token,
+};
 
 use crate::fixture::*;
 
@@ -109,4 +112,81 @@ fn a_replay_after_a_purge_does_not_bring_the_old_tokens_back() {
         code(world.engine.authenticate(&old.admin.token)),
         "unauthenticated"
     );
+}
+
+#[test]
+fn a_master_grants_only_the_pools_that_it_was_given() {
+    let (world, lore) = (World::new(), Binding::new("lore").unwrap());
+    world.project.import("lore", &persona()).unwrap();
+    let options = BootstrapOptions::new("ada", "k")
+        .unwrap()
+        .pool(lore.clone());
+    let master = Master::generate("game").unwrap();
+    assert_eq!(code(world.engine.bootstrap(&master, &options)), "forbidden");
+
+    let made = world
+        .engine
+        .bootstrap(&master.pool(lore), &options)
+        .unwrap();
+    let runtime = world.engine.authenticate(&made.runtime.token).unwrap();
+    let pool = runtime.pool("lore").unwrap();
+    pool.append("tales", [NewEntry::new("A wreck.")]).unwrap();
+}
+
+#[test]
+fn a_fork_s_tokens_allow_no_more_than_the_caller_s_and_are_replayed() {
+    let world = World::new();
+    world.project.import("ada", &persona()).unwrap();
+    let fork = |grant: Grant, name, kind| {
+        let issued = world
+            .project
+            .package("ada")
+            .unwrap()
+            .issue_token(grant)
+            .unwrap();
+        let holder = world.engine.authenticate(&issued.token).unwrap();
+        move || holder.with_key("k").unwrap().fork_with_tokens(name, kind)
+    };
+    let reader = Grant::new([Scope::Read, Scope::Fork]);
+    for lacking in [
+        Grant::runtime(),
+        reader.clone().clearance(Sensitivity::Private),
+    ] {
+        assert_eq!(code(fork(lacking, "x", ForkKind::Branch)()), "forbidden");
+    }
+    for (name, kind) in [("twin", ForkKind::Branch), ("kin", ForkKind::Template)] {
+        let request = fork(reader.clone(), name, kind);
+        let (first, again) = (request().unwrap(), request().unwrap());
+        assert_eq!(
+            first.admin.token.expose_secret(),
+            again.admin.token.expose_secret()
+        );
+        assert_eq!(first.admin.credential.grant, reader);
+        assert_eq!(first.runtime.credential.grant, Grant::new([Scope::Read]));
+        let runtime = world.engine.authenticate(&again.runtime.token).unwrap();
+        assert_eq!(runtime.boot().unwrap().binding().as_str(), name);
+        assert_eq!(code(fork(Grant::admin(), name, kind)()), "already_exists");
+        assert_eq!(
+            world
+                .project
+                .package(name)
+                .unwrap()
+                .credentials()
+                .unwrap()
+                .len(),
+            2
+        );
+    }
+}
+
+#[test]
+fn authenticating_for_a_scope_refuses_a_token_that_lacks_it() {
+    let world = World::new();
+    let made = bootstrap(&world, &Master::generate("game").unwrap(), "ada", "k").unwrap();
+    let admit = |scopes| world.engine.authenticate_for(&made.runtime.token, scopes);
+    assert_eq!(
+        admit(&[Scope::Read, Scope::Write]).unwrap().id(),
+        made.package_id
+    );
+    assert_eq!(code(admit(&[Scope::Read, Scope::Admin])), "forbidden");
 }

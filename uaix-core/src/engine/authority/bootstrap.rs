@@ -1,13 +1,15 @@
-//! Bootstrap: a master makes an empty package and its first two tokens.
+//! A new package's first two tokens: from a master's bootstrap, or from a fork.
+
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Grant, Issued, Master};
-use crate::engine::Project;
+use super::{Credential, Grant, Issued, Master, Need, Scope, Token};
 use crate::engine::project::name_taken;
-use crate::engine::storage::{Client, Request};
-use crate::record::{Binding, IdempotencyKey, PackageId};
-use crate::{Engine, Result};
+use crate::engine::storage::{Client, Draft, Request};
+use crate::engine::{ForkKind, Project, StoredPackage};
+use crate::record::{Binding, CredentialId, Digest, IdempotencyKey, PackageId};
+use crate::{Engine, Error, Result};
 
 /// What to bootstrap.
 #[derive(Clone, Debug, Serialize)]
@@ -17,6 +19,7 @@ pub struct BootstrapOptions {
     binding: Binding,
     key: IdempotencyKey,
     package_id: Option<PackageId>,
+    pools: BTreeSet<Binding>,
 }
 
 impl BootstrapOptions {
@@ -26,12 +29,19 @@ impl BootstrapOptions {
             binding: Binding::new(binding)?,
             key: IdempotencyKey::new(key)?,
             package_id: None,
+            pools: BTreeSet::new(),
         })
     }
 
     /// Gives the package this id, so that importing its archive restores it.
     pub fn package_id(mut self, id: PackageId) -> Self {
         self.package_id = Some(id);
+        self
+    }
+
+    /// Lets both tokens use this pool, which must be one of the [master's](Master::pool).
+    pub fn pool(mut self, pool: Binding) -> Self {
+        self.pools.insert(pool);
         self
     }
 }
@@ -48,9 +58,44 @@ pub struct Bootstrapped {
     pub admin: Issued,
 }
 
+impl Bootstrapped {
+    fn new(
+        package_id: PackageId,
+        credentials: [Credential; 2],
+        token: impl Fn(CredentialId) -> Token,
+    ) -> Self {
+        let [runtime, admin] = credentials.map(|credential| Issued {
+            token: token(credential.id),
+            credential,
+        });
+        Self {
+            package_id,
+            runtime,
+            admin,
+        }
+    }
+}
+
+impl Draft<'_> {
+    fn add_first_credentials(
+        &mut self,
+        admin: &Grant,
+        token: impl Fn(CredentialId) -> Token,
+    ) -> Result<[Credential; 2]> {
+        Ok([
+            self.add_credential(admin.for_runtime(), &token)?,
+            self.add_credential(admin.clone(), &token)?,
+        ])
+    }
+}
+
 impl Engine {
     /// Creates an empty package in the master's project. The admin token then imports its files.
     pub fn bootstrap(&self, master: &Master, options: &BootstrapOptions) -> Result<Bootstrapped> {
+        if let Some(pool) = options.pools.difference(master.pools()).next() {
+            let refusal = format!("the master may not grant the pool {:?}", pool.as_str());
+            return Err(Error::Forbidden(refusal));
+        }
         let project = Project::new(self.clone(), master.project().clone());
         let client = Client::Holder(master.hash());
         let request = Request::new(self, client, Some(&options.key), &("bootstrap", options));
@@ -65,20 +110,40 @@ impl Engine {
                 .unwrap_or_else(|| PackageId::mint(self.environment())))
         })?;
         let token = |id| master.derive(project.key(package_id), options.key.as_str(), id);
+        let admin = (options.pools.iter().cloned()).fold(Grant::admin(), Grant::pool);
         let credentials = project.create(package_id, &options.binding, request, |draft| {
-            Ok([
-                draft.add_credential(Grant::runtime(), token)?,
-                draft.add_credential(Grant::admin(), token)?,
-            ])
+            draft.add_first_credentials(&admin, token)
         })?;
-        let [runtime, admin] = credentials.map(|credential| Issued {
-            token: token(credential.id),
-            credential,
-        });
-        Ok(Bootstrapped {
-            package_id,
-            runtime,
-            admin,
-        })
+        Ok(Bootstrapped::new(package_id, credentials, token))
+    }
+}
+
+impl StoredPackage {
+    /// [Forks](Self::fork) the package, and issues the fork's first two tokens, which allow no more
+    /// than the caller's. It needs [`Scope::Fork`] and full clearance.
+    ///
+    /// That takes two commits. With an idempotency key, a repeated call finishes one that was cut
+    /// short, and gets the same tokens.
+    pub fn fork_with_tokens(
+        &self,
+        binding: impl AsRef<str>,
+        kind: ForkKind,
+    ) -> Result<Bootstrapped> {
+        let (need, (seed, key)) = (Need::Unredacted(Scope::Fork), self.seed()?);
+        let (_, access) = self.open(need)?;
+        let admin = access.credential.map_or_else(Grant::admin, |own| own.grant);
+        let fork = self.fork_if(need, binding, kind)?;
+
+        // The fork has a receipt under the caller's own key already.
+        let step = |key| IdempotencyKey::new(Digest::of(format!("{key}\ntokens")).to_string());
+        let step = self.idempotency_key.as_ref().map(step).transpose()?;
+        let request = Request::new(&self.engine, self.caller.client(), step.as_ref(), &"tokens");
+        let token = |id| seed.derive(&fork.key, key, id);
+        let credentials = fork.write(
+            Need::Owner,
+            Some(request.outlasting_rewinds()),
+            |draft, _| draft.add_first_credentials(&admin, token),
+        )?;
+        Ok(Bootstrapped::new(fork.id(), credentials, token))
     }
 }

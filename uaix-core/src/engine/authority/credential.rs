@@ -54,10 +54,19 @@ pub struct Readback {
 impl Engine {
     /// The token's package, as the token's holder. Each call on it checks the token again.
     pub fn authenticate(&self, token: &Token) -> Result<StoredPackage> {
+        self.authenticate_for(token, &[])
+    }
+
+    /// [`authenticate`](Self::authenticate), for work that needs all of `scopes`. A server can so
+    /// refuse a request before it reads the body.
+    pub fn authenticate_for(&self, token: &Token, scopes: &[Scope]) -> Result<StoredPackage> {
         let caller = Caller::holding(token);
         crate::Project::new(self.clone(), token.package().project.clone()).settle()?;
         let home = View::load(self, token.package())?.filter(View::is_live);
-        caller.at_home(home.as_ref())?;
+        let access = caller.at_home(home.as_ref())?;
+        for &scope in scopes {
+            access.satisfy(Need::Scope(scope))?;
+        }
         let home = home.ok_or(Error::Unauthenticated)?;
         Ok(StoredPackage::new(
             self,
@@ -109,17 +118,8 @@ impl StoredPackage {
     /// With an idempotency key, a token's holder gets the same token again. The owner has no secret
     /// to work one out from, so the owner's key is refused.
     pub fn issue_token(&self, grant: Grant) -> Result<Issued> {
-        let random = Token::new(self.key.clone(), self.engine.environment().random());
-        let (seed, key) = match (&self.caller, &self.idempotency_key) {
-            (_, None) => (&random, ""),
-            (Caller::Holder(issuer, _), Some(key)) => (issuer, key.as_str()),
-            (Caller::Owner, Some(_)) => {
-                return Err(Error::Forbidden(
-                    "a token that the owner issues cannot be given twice; leave out the key".into(),
-                ));
-            }
-        };
-        let token = |id| seed.derive(key, id);
+        let (seed, key) = self.seed()?;
+        let token = |id| seed.derive(&self.key, key, id);
         let request = self.request(&("issue_token", &grant)).outlasting_rewinds();
         let credential =
             self.write(Need::Scope(Scope::Admin), Some(request), |draft, access| {
@@ -130,6 +130,20 @@ impl StoredPackage {
             })?;
         let token = token(credential.id);
         Ok(Issued { credential, token })
+    }
+
+    /// The secret and the key from which this call's new tokens are worked out.
+    pub(super) fn seed(&self) -> Result<(Token, &str)> {
+        match (&self.caller, &self.idempotency_key) {
+            (_, None) => {
+                let random = self.engine.environment().random();
+                Ok((Token::new(self.key.clone(), random), ""))
+            }
+            (Caller::Holder(issuer, _), Some(key)) => Ok((issuer.clone(), key.as_str())),
+            (Caller::Owner, Some(_)) => Err(Error::Forbidden(
+                "a token that the owner issues cannot be given twice; leave out the key".into(),
+            )),
+        }
     }
 
     /// The package's credentials, oldest first. It needs [`Scope::Admin`].

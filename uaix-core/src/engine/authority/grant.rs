@@ -26,6 +26,8 @@ named_enum! {
         Produce = "matm:produce",
         /// Read the pools that the token names.
         Consume = "matm:consume",
+        /// Fork the package, and get the fork's tokens.
+        Fork = "package:fork",
         /// List what is held for review and decide on it, and read the audit trail.
         Review = "memory:review",
     }
@@ -98,6 +100,16 @@ impl Grant {
     pub fn authority(mut self, authority: Authority) -> Self {
         self.authority = authority;
         self
+    }
+
+    /// The runtime grant of a package that the holder of this one has made.
+    pub(super) fn for_runtime(&self) -> Self {
+        let runtime = Self::runtime();
+        Self {
+            scopes: &runtime.scopes & &self.scopes,
+            pools: self.pools.clone(),
+            ..runtime
+        }
     }
 
     pub(super) fn check_size(&self) -> Result<()> {

@@ -1,11 +1,12 @@
 //! The two kinds of secret. Each spells out what it is for, so that checking one takes one read.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::engine::storage::hmac;
-use crate::record::{CredentialId, Digest, PackageId, ProjectId};
+use crate::record::{Binding, CredentialId, Digest, PackageId, ProjectId};
 use crate::store::PackageKey;
 use crate::{Environment, Error, Result, SystemEnvironment};
 
@@ -39,12 +40,10 @@ impl Token {
         Digest::of(self.expose_secret())
     }
 
-    /// A token of the same package that only this one's holder can work out.
-    pub(super) fn derive(&self, key: &str, id: CredentialId) -> Self {
-        Self::new(
-            self.package().clone(),
-            hmac(&self.0.1, &[key.as_bytes(), id.as_bytes()]),
-        )
+    /// A token of `package` that only this one's holder can work out.
+    pub(super) fn derive(&self, package: &PackageKey, key: &str, id: CredentialId) -> Self {
+        let secret = hmac(&self.0.1, &[key.as_bytes(), id.as_bytes()]);
+        Self::new(package.clone(), secret)
     }
 }
 
@@ -78,6 +77,7 @@ impl fmt::Debug for Token {
 pub struct Master {
     project: ProjectId,
     secret: Secret,
+    pools: BTreeSet<Binding>,
 }
 
 impl Master {
@@ -87,7 +87,23 @@ impl Master {
         Ok(Self {
             project: ProjectId::new(project)?,
             secret: environment.random(),
+            pools: BTreeSet::new(),
         })
+    }
+
+    /// Lets it grant this pool to the packages that it bootstraps.
+    ///
+    /// That opens the pool's memory to the master's holder, so it is for whoever honours the master
+    /// to say. It is no part of the secret, and `==` ignores it.
+    #[must_use]
+    pub fn pool(mut self, pool: Binding) -> Self {
+        self.pools.insert(pool);
+        self
+    }
+
+    /// The pools that it may grant.
+    pub fn pools(&self) -> &BTreeSet<Binding> {
+        &self.pools
     }
 
     /// The project.
@@ -130,7 +146,11 @@ impl FromStr for Master {
     fn from_str(text: &str) -> Result<Self> {
         let (secret, project) = read(MASTER_PREFIX, text).ok_or(Error::Unauthenticated)?;
         let project = read_project(&project).ok_or(Error::Unauthenticated)?;
-        Ok(Self { project, secret })
+        Ok(Self {
+            project,
+            secret,
+            pools: BTreeSet::new(),
+        })
     }
 }
 
