@@ -7,6 +7,7 @@ mod interner;
 mod macros;
 mod packet;
 mod prompt;
+mod received;
 mod section;
 
 use std::sync::Arc;

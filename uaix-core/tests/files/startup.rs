@@ -153,3 +153,50 @@ fn the_packet_does_not_follow_later_changes_to_its_folder() {
         json!(package.manifest_revision())
     );
 }
+
+#[test]
+fn a_received_packet_is_whole_and_as_sent_or_refused() {
+    use serde_json::{Value, json};
+    use uaix_core::Packet;
+
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/lighthouse-keeper");
+    let packet = uaix_core::Package::adopt(folder).unwrap().boot().unwrap();
+    let sent = serde_json::to_vec(&packet).unwrap();
+    let received = Packet::from_json(&sent).unwrap();
+    assert_eq!(serde_json::to_vec(&received).unwrap(), sent);
+    assert_eq!(received.prompt(), packet.prompt());
+
+    let refusal = |json: &[u8]| {
+        Packet::from_json(json).unwrap_err().problems()[0]
+            .kind
+            .as_str()
+    };
+    for length in (0..sent.len()).rev().step_by(499) {
+        assert_eq!(refusal(&sent[..length]), "invalid_json");
+    }
+    let after = |edit: &dyn Fn(&mut Vec<Value>)| {
+        let mut document = json!(packet);
+        edit(document["records"].as_array_mut().unwrap());
+        refusal(document.to_string().as_bytes())
+    };
+    assert_eq!(after(&|records| records.swap(0, 1)), "invalid_manifest");
+    assert_eq!(
+        after(&|records| records[1] = records[0].clone()),
+        "duplicate"
+    );
+    let other_hash = json!(packet.records()[0].sha256_source_bytes());
+    for (field, value, code) in [
+        ("content", json!("Someone else."), "hash_mismatch"),
+        ("byte_length", json!(1), "hash_mismatch"),
+        ("sha256_source_bytes", other_hash.clone(), "hash_mismatch"),
+        ("sha256_canonical_semantics", other_hash, "hash_mismatch"),
+        ("agent_identity_binding", json!("other"), "undeclared"),
+        ("record_state", json!("Tombstoned"), "missing"),
+    ] {
+        assert_eq!(
+            after(&|records| records[1][field] = value.clone()),
+            code,
+            "{field}"
+        );
+    }
+}
