@@ -11,8 +11,8 @@ use crate::record::{
 
 /// A booted persona: verified records from one instant, in startup order. It never changes.
 ///
-/// It serializes as `{"package_id", "manifest_revision", "records", "entry_attachments", "is_persona"}`,
-/// which [`from_json`](Self::from_json) reads back.
+/// It serializes as `{"package_id", "manifest_revision", "records", "entry_attachments", "is_persona",
+/// "is_card"}`, which [`from_json`](Self::from_json) reads back.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packet {
     pub(super) identity: Arc<Identity>,
@@ -71,12 +71,13 @@ impl Packet {
 
 impl Serialize for Packet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut packet = serializer.serialize_struct("Packet", 5)?;
+        let mut packet = serializer.serialize_struct("Packet", 6)?;
         packet.serialize_field("package_id", &self.package_id())?;
         packet.serialize_field("manifest_revision", &self.manifest_revision)?;
         packet.serialize_field("records", &self.records)?;
         packet.serialize_field("entry_attachments", &self.entry_attachments)?;
         packet.serialize_field("is_persona", &self.is_persona)?;
+        packet.serialize_field("is_card", &self.is_card)?;
         packet.end()
     }
 }

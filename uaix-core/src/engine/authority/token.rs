@@ -31,6 +31,11 @@ impl Token {
         spell(TOKEN_PREFIX, &[secret, package.package.as_bytes(), project])
     }
 
+    /// The package that it claims to open.
+    pub fn package_id(&self) -> PackageId {
+        self.package().package
+    }
+
     pub(crate) fn package(&self) -> &PackageKey {
         &self.0.0
     }

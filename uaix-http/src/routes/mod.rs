@@ -1,0 +1,104 @@
+//! The routes. Each handler's `#[utoipa::path]` is its one declaration: the router, its gate, the
+//! OpenAPI document and the published manifest are all made from that.
+//!
+//! Three extensions are for the manifest: `x-uaix-readback` is the route that shows what a write
+//! did, `x-uaix-credential` the field that holds a new token, and `x-uaix-effect` what a POST changes.
+
+mod archives;
+mod conflicts;
+pub(crate) mod discovery;
+mod leases;
+mod memory;
+mod operations;
+mod packages;
+mod records;
+mod startup;
+mod tokens;
+
+use std::collections::BTreeMap;
+
+use axum::routing::MethodRouter;
+use uaix_core::Scope;
+use utoipa::openapi::path::{HttpMethod, Operation};
+use utoipa::openapi::{RefOr, Schema};
+use utoipa_axum::router::UtoipaMethodRouter;
+
+use crate::Service;
+
+/// Every route.
+pub(crate) fn all() -> Vec<Route> {
+    macro_rules! declared {
+        ($($module:ident: $($handler:ident),+;)+) => {
+            vec![$($(Route::new(stringify!($module), utoipa_axum::routes!($module::$handler)),)+)+]
+        };
+    }
+    declared! {
+        packages: bootstrap, bootstrap_agent, read_package, fork_package;
+        startup: start_up, read_identity;
+        archives: import_package, export_package;
+        records: list_records, read_record, write_record, delete_record, read_history;
+        conflicts: list_conflicts, resolve_conflict;
+        leases: acquire_lease, renew_lease, release_lease;
+        tokens: list_tokens, issue_token, revoke_token;
+        memory: add_trajectories, add_notes, query_memory, forget_memories;
+        operations: health, readiness, metrics;
+        discovery: openapi_document, agent_access, llms_txt, no_op, review_page;
+    }
+}
+
+/// Who may call a route.
+#[derive(Debug)]
+pub(crate) enum Access {
+    /// Anyone. It has no data.
+    Open,
+    Master,
+    /// The holder of a token with all these scopes.
+    Token(Vec<Scope>),
+}
+
+pub(crate) struct Route {
+    pub(crate) method: HttpMethod,
+    /// As OpenAPI spells it.
+    pub(crate) path: String,
+    pub(crate) access: Access,
+    pub(crate) operation: Operation,
+    pub(crate) schemas: Vec<(String, RefOr<Schema>)>,
+    pub(crate) handler: MethodRouter<Service>,
+}
+
+impl Route {
+    /// # Panics
+    /// If the declaration is not of one method and one kind of access, so that none is open by mistake.
+    fn new(group: &str, (schemas, paths, handler): UtoipaMethodRouter<Service>) -> Self {
+        let (path, item) = paths.paths.into_iter().next().expect("a route has a path");
+        let methods = [
+            (HttpMethod::Get, item.get),
+            (HttpMethod::Post, item.post),
+            (HttpMethod::Put, item.put),
+            (HttpMethod::Delete, item.delete),
+        ];
+        let mut declared = methods.into_iter().filter_map(|(method, operation)| Some((method, operation?)));
+        let (method, mut operation) = declared.next().expect("a route has a method");
+        operation.tags = Some(vec![group.to_owned()]);
+        let access = Access::of(&operation).expect("a route says who may call it");
+        Self { method, path, access, operation, schemas, handler }
+    }
+
+    /// The path as the router spells it. A logical path is the rest of the URL, slashes and all.
+    pub(crate) fn pattern(&self) -> String {
+        self.path.replace("{path}", "{*path}")
+    }
+}
+
+impl Access {
+    fn of(operation: &Operation) -> Option<Self> {
+        // A requirement's contents can only be read through its serialized form.
+        let declared = serde_json::to_value(operation.security.as_ref()?).ok()?;
+        let [schemes]: [BTreeMap<String, serde_json::Value>; 1] = serde_json::from_value(declared).ok()?;
+        match schemes.into_iter().next() {
+            None => Some(Self::Open),
+            Some((scheme, _)) if scheme == "master" => Some(Self::Master),
+            Some((_, scopes)) => serde_json::from_value(scopes).ok().map(Self::Token),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Startup, and who the store takes the caller to be.
+
+use std::collections::BTreeSet;
+
+use axum::Json;
+use axum::http::header::{CONTENT_TYPE, ETAG};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use uaix_core::{
+    Binding, BootOptions, Credential, CredentialId, Digest, Error, Lease, PackageId, Packet, ProjectId,
+    Prompt, PromptOptions, Scope, Sensitivity, StoredPackage, Trigger,
+};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::extract::{Caller, Path, Query, has_etag};
+use crate::refusal::Result;
+use crate::shapes;
+
+/// All that one token may reach.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Bounds {
+    #[schema(value_type = shapes::Name)]
+    project: ProjectId,
+    #[schema(value_type = shapes::Id)]
+    package_id: PackageId,
+    #[schema(value_type = shapes::Name)]
+    agent_identity_binding: Binding,
+    /// The id to revoke the token by.
+    #[schema(value_type = shapes::Id)]
+    credential_id: CredentialId,
+    #[schema(value_type = Vec<shapes::Scope>)]
+    scopes: BTreeSet<Scope>,
+    #[schema(value_type = shapes::Level)]
+    clearance: Sensitivity,
+    #[schema(value_type = Vec<shapes::Name>)]
+    pools: BTreeSet<Binding>,
+}
+
+impl Bounds {
+    pub(super) fn new(project: ProjectId, package_id: PackageId, binding: Binding, credential: Credential) -> Self {
+        Self {
+            project,
+            package_id,
+            agent_identity_binding: binding,
+            credential_id: credential.id,
+            scopes: credential.grant.scopes,
+            clearance: credential.grant.clearance,
+            pools: credential.grant.pools,
+        }
+    }
+}
+
+/// Who the store takes the caller to be.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Readback {
+    #[schema(value_type = shapes::Name)]
+    agent_identity_binding: Binding,
+    identity: Bounds,
+    #[schema(value_type = Vec<shapes::Scope>)]
+    scopes: BTreeSet<Scope>,
+    /// The package's lease, or null if nobody holds it.
+    #[schema(value_type = Option<shapes::Lease>)]
+    lease: Option<Lease>,
+}
+
+impl Readback {
+    fn of(package: &StoredPackage) -> Result<Self> {
+        let read = package.readback()?;
+        let credential = read.credential.ok_or(Error::Unauthenticated)?;
+        Ok(Self {
+            agent_identity_binding: read.binding.clone(),
+            scopes: credential.grant.scopes.clone(),
+            identity: Bounds::new(read.project, read.package_id, read.binding, credential),
+            lease: read.lease,
+        })
+    }
+}
+
+/// Read back the token's package, scopes and lease
+#[utoipa::path(get, path = "/api/v1/identity", security(("token" = [])),
+    responses((status = 200, description = "The caller.", body = Readback)))]
+pub(super) async fn read_identity(caller: Caller) -> Result<Response> {
+    caller.run(|package| Ok(Json(Readback::of(&package)?))).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Situation {
+    /// Load the record of this situation too. Repeat it for more.
+    #[serde(default)]
+    #[param(value_type = Vec<shapes::Trigger>, inline, required = false)]
+    trigger: Vec<Trigger>,
+    /// Hide what is above this level, even if the token may see it.
+    #[param(value_type = Option<shapes::Level>)]
+    clearance: Option<Sensitivity>,
+    /// Add the prompt.
+    prompt: Option<bool>,
+    /// Add the prompt, without as many optional records as it takes to fit this many tokens.
+    budget: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Startup {
+    #[serde(flatten)]
+    #[schema(value_type = shapes::Packet)]
+    packet: Packet,
+    #[serde(flatten)]
+    readback: Readback,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<shapes::Prompt>)]
+    prompt: Option<Prompt>,
+}
+
+impl Situation {
+    fn start(self, package: &StoredPackage) -> Result<Startup> {
+        let options = self.trigger.into_iter().fold(BootOptions::new(), BootOptions::trigger);
+        let options = self.clearance.into_iter().fold(options, BootOptions::clearance);
+        let packet = package.boot_with(&options)?;
+        let prompt = match self.budget {
+            Some(tokens) => Some(packet.prompt_with(&PromptOptions::new().budget(tokens as usize))?),
+            None => (self.prompt == Some(true)).then(|| packet.prompt()),
+        };
+        // It is read last, so that a token that was revoked meanwhile gets nothing.
+        Ok(Startup { packet, prompt, readback: Readback::of(package)? })
+    }
+}
+
+/// Boot the package
+///
+/// It gives all of the records, verified and in order, or none. A whole response has the length of
+/// `Content-Length` and the hash of `Content-Digest`.
+#[utoipa::path(get, path = "/api/v1/packages/{id}/startup", security(("token" = ["package:read"])),
+    params(
+        ("id" = shapes::Id, Path),
+        ("If-None-Match" = Option<String>, Header, nullable = false, description = "The ETag of an earlier answer."),
+        Situation,
+    ),
+    responses(
+        (status = 200, description = "The packet, and the caller's identity, scopes and lease.", body = Startup,
+            headers(("ETag" = String), ("Content-Digest" = String, description = "As in RFC 9530."))),
+        (status = 304, description = "It is as it was.", headers(("ETag" = String))),
+    ))]
+pub(super) async fn start_up(
+    caller: Caller,
+    Path(id): Path<PackageId>,
+    Query(situation): Query<Situation>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let answer = caller.at(id)?.run(move |package| {
+        let json = serde_json::to_vec(&situation.start(&package)?);
+        Ok(sealed(&headers, "application/json", json.expect("a packet serializes")))
+    });
+    answer.await
+}
+
+/// A body with its hash, by which a client tells a cut one from a whole one, and an old from a new.
+pub(super) fn sealed(request: &HeaderMap, media_type: &'static str, body: Vec<u8>) -> Response {
+    let hash = Digest::of(&body);
+    let etag = format!("\"{hash}\"");
+    if has_etag(request, &etag) {
+        return (StatusCode::NOT_MODIFIED, [(ETAG, etag)]).into_response();
+    }
+    let digest = format!("sha-256=:{}:", BASE64_STANDARD.encode(hash.as_bytes()));
+    ([(CONTENT_TYPE, media_type)], [(ETAG, etag)], [("content-digest", digest)], body).into_response()
+}

@@ -1,0 +1,136 @@
+//! [`Service`]: what the routes share, and how they are put together.
+
+use std::fmt;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use uaix_core::{Engine, Master};
+use uaix_memory::Indexer;
+
+use crate::guard::{Admission, Gate};
+use crate::observe::{self, Metrics};
+use crate::routes::{self, discovery};
+use crate::{Limits, PublicUrl};
+
+/// The API over one engine. It is cheap to clone, and the clones share their limits.
+#[derive(Clone)]
+pub struct Service(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub(crate) options: ServiceBuilder,
+    pub(crate) admission: Admission,
+    pub(crate) metrics: Metrics,
+    pub(crate) documents: discovery::Documents,
+}
+
+/// The options of a [`Service`].
+#[must_use]
+pub struct ServiceBuilder {
+    pub(crate) engine: Engine,
+    pub(crate) masters: Vec<Master>,
+    pub(crate) indexer: Arc<Indexer>,
+    pub(crate) limits: Limits,
+    pub(crate) public_url: Option<PublicUrl>,
+    pub(crate) review_url: Option<PublicUrl>,
+}
+
+impl Service {
+    /// Starts a service that honours no master, and has the default limits.
+    pub fn builder(engine: Engine) -> ServiceBuilder {
+        ServiceBuilder {
+            engine,
+            masters: Vec::new(),
+            indexer: Arc::default(),
+            limits: Limits::default(),
+            public_url: None,
+            review_url: None,
+        }
+    }
+
+    /// Every route, each behind the limits and its check of the token. It has no fallback, so it can
+    /// be merged with another router or nested in one.
+    pub fn router(&self) -> Router {
+        let mut router = Router::new();
+        for route in routes::all() {
+            let path = route.pattern();
+            router = router.route(&path, Gate::guard(self, route));
+        }
+        router
+            .method_not_allowed_fallback(discovery::wrong_method)
+            .layer(from_fn_with_state(self.clone(), observe::observe))
+            .with_state(self.clone())
+    }
+
+    /// Waits for every call of the engine that is under way, and refuses requests from then on.
+    ///
+    /// A write goes on when its client has left or its time is up, so a server that has closed its
+    /// connections may still be writing. [`serve`](Self::serve) calls this by itself.
+    pub async fn drain(&self) {
+        self.0.admission.drain().await;
+    }
+
+    pub(crate) fn options(&self) -> &ServiceBuilder {
+        &self.0.options
+    }
+}
+
+impl ServiceBuilder {
+    /// Lets the holder of `master` bootstrap packages in its project. Call it again for more.
+    pub fn master(mut self, master: Master) -> Self {
+        self.masters.push(master);
+        self
+    }
+
+    /// Sets what searches memory. The default keeps its index in the process.
+    ///
+    /// Give the same one to [the engine](uaix_core::EngineBuilder::index), so that startup waits
+    /// for it.
+    pub fn indexer(mut self, indexer: Arc<Indexer>) -> Self {
+        self.indexer = indexer;
+        self
+    }
+
+    /// Sets the limits.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Sets where clients reach the router. Without it, the published links are paths from the root.
+    pub fn public_url(mut self, url: PublicUrl) -> Self {
+        self.public_url = Some(url);
+        self
+    }
+
+    /// Sets the page where an agent that cannot act finds a person. The default is `/review`.
+    pub fn review_url(mut self, url: PublicUrl) -> Self {
+        self.review_url = Some(url);
+        self
+    }
+
+    /// The service.
+    pub fn build(self) -> Service {
+        Service(Arc::new(Shared {
+            admission: Admission::new(&self.limits),
+            metrics: Metrics::new(),
+            documents: discovery::Documents::new(&self),
+            options: self,
+        }))
+    }
+}
+
+impl fmt::Debug for Service {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Service").field(self.options()).finish()
+    }
+}
+
+impl fmt::Debug for ServiceBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ServiceBuilder")
+            .field("masters", &self.masters)
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
+}
