@@ -22,6 +22,7 @@
 //! [`check_reopening`] and [`check_outage`] try the rules that take a hand on the medium itself.
 //!
 //! The feature `index` adds a module of that name, with the cases for a search index.
+//! The feature `service` adds the 21 scenarios over HTTP.
 
 mod case;
 mod catalog;
@@ -36,6 +37,8 @@ mod relay;
 mod report;
 mod samples;
 mod scenarios;
+#[cfg(feature = "service")]
+pub mod service;
 mod suite;
 mod threads;
 mod trial;

@@ -14,6 +14,7 @@ pub fn run<S: Store + 'static>(mut open: impl FnMut() -> S) -> Report {
     let verdict = |case: &'static Case| Verdict {
         case,
         failure: case.run(open()).err(),
+        is_checked: true,
     };
     Report {
         verdicts: Case::all().iter().map(verdict).collect(),
@@ -24,7 +25,7 @@ pub fn run<S: Store + 'static>(mut open: impl FnMut() -> S) -> Report {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Report {
-    verdicts: Vec<Verdict>,
+    pub(crate) verdicts: Vec<Verdict>,
 }
 
 /// How a store did in one case.
@@ -33,17 +34,19 @@ pub struct Report {
 pub struct Verdict {
     /// The case.
     pub case: &'static Case,
-    /// Why it failed, or `None` if it passed.
+    /// Why it failed, or `None` if it did not.
     pub failure: Option<Failure>,
+    /// Whether it was run. Only a service without a hook on its index has a case that is not.
+    pub is_checked: bool,
 }
 
 impl Report {
-    /// Whether every case passed.
+    /// Whether every case was checked, and passed.
     pub fn passed(&self) -> bool {
-        self.failures().next().is_none()
+        self.verdicts.iter().all(Verdict::passed)
     }
 
-    /// One verdict for each of [`Case::all`].
+    /// One verdict for each case, in the order of [`Case::all`].
     pub fn verdicts(&self) -> &[Verdict] {
         &self.verdicts
     }
@@ -56,7 +59,8 @@ impl Report {
     /// The report as one line of canonical JSON.
     ///
     /// It has `version` (1), `suite` (this crate's version), `passed` and `cases`. Each case has
-    /// `name`, `rule` and `failure`, which is null or has `expected`, `happened` and `location`.
+    /// `name`, `rule`, `checked` and `failure`, which is null or has `expected`, `happened` and
+    /// `location`.
     pub fn to_json(&self) -> String {
         let cases = self.verdicts.iter().map(Verdict::json).collect();
         let report = object([
@@ -70,6 +74,10 @@ impl Report {
 }
 
 impl Verdict {
+    fn passed(&self) -> bool {
+        self.is_checked && self.failure.is_none()
+    }
+
     fn json(&self) -> Json {
         let failure = self.failure.as_ref().map_or(Json::Null, |failure| {
             object([
@@ -81,6 +89,7 @@ impl Verdict {
         object([
             ("name", text(self.case.name())),
             ("rule", text(self.case.rule())),
+            ("checked", Json::Bool(self.is_checked)),
             ("failure", failure),
         ])
     }
@@ -96,14 +105,18 @@ fn object<const N: usize>(members: [(&str, Json); N]) -> Json {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Verdict { case, failure } in &self.verdicts {
-            let mark = if failure.is_some() { "FAILED" } else { "ok" };
-            writeln!(f, "{mark:6} {}", case.name())?;
+        for verdict in &self.verdicts {
+            let mark = match (verdict.is_checked, &verdict.failure) {
+                (false, _) => "not checked:",
+                (true, Some(_)) => "FAILED",
+                (true, None) => "ok",
+            };
+            writeln!(f, "{mark:6} {}", verdict.case.name())?;
         }
         for failure in self.failures() {
             writeln!(f, "\n{failure}")?;
         }
-        let (all, failed) = (self.verdicts.len(), self.failures().count());
-        write!(f, "\n{} of {all} cases passed", all - failed)
+        let passed = self.verdicts.iter().filter(|v| v.passed()).count();
+        write!(f, "\n{passed} of {} cases passed", self.verdicts.len())
     }
 }

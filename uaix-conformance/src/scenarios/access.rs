@@ -1,60 +1,21 @@
 //! Tokens, clearance and leases.
 
-use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
-use uaix_core::{
-    Binding, BootstrapOptions, Digest, Grant, Json, Master, Package, Scope, Sensitivity, Token,
-};
+use uaix_core::{Binding, BootstrapOptions, Grant, Master, Scope, Sensitivity, Token};
 
 use super::persona::{self, IDENTITY, VOICE};
 use super::{NAME, has_revisions, holds, import, refused, set};
-use crate::check::{Check, present, same, same_list};
-use crate::folder::TempFolder;
+use crate::check::{Check, same};
 use crate::trial::Trial;
 
 /// No lease runs out during a case, however slow the store.
 const LIFETIME: Duration = Duration::from_secs(3600);
 
-/// The names and contents of all the files under a folder, run together.
-fn everything_in(folder: &Path) -> Check<String> {
-    let mut text = String::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        text += &path.to_string_lossy();
-        text += &match path.is_dir() {
-            true => everything_in(&path)?,
-            false => fs::read_to_string(&path)?,
-        };
-    }
-    Ok(text)
-}
-
 pub(crate) fn scenario_08_private_text_does_not_leak(t: &Trial) -> Check {
-    let identity =
-        r#"{"name":"Oren","debt":"forty crowns","disclosure_states":{"debt":"Private"}}"#;
-    let politics = "sensitivity_level: Private\nHe votes against the bridge.\n";
-    let path = ".uai/personality/political_leaning.uai";
-    let source = persona::required(&[(IDENTITY, identity), (path, politics)])?;
-    let package = import(&t.owner()?, NAME, &source)?;
-    let hashes = [identity, politics].map(|text| Digest::of(text).to_string());
-    let secrets = ["forty crowns", "the bridge", path, &hashes[0], &hashes[1]];
-    let shown = |export: &Package| -> Check<Vec<_>> {
-        let folder = TempFolder::new()?;
-        export.unpack(folder.path())?;
-        let text = everything_in(folder.path())?;
-        Ok(secrets.into_iter().filter(|s| text.contains(s)).collect())
-    };
-    same_list("the owner's secrets", &secrets, &shown(&package.export()?)?)?;
-
+    let package = import(&t.owner()?, NAME, &persona::required(&persona::PRIVATE)?)?;
     let grant = Grant::new([Scope::Read]).clearance(Sensitivity::Public);
-    let export = t.holder(&package, grant)?.export()?;
-    same_list("the secrets in a public export", &[], &shown(&export)?)?;
-    let identity = present("the identity", export.get(IDENTITY).and_then(|r| r.json()))?;
-    same("the private field", Some(&Json::Null), identity.get("debt"))?;
-    let name = identity.get("name").and_then(Json::as_str);
-    same("the public field", Some("Oren"), name)
+    persona::check_redaction(&package.export()?, &t.holder(&package, grant)?.export()?)
 }
 
 pub(crate) fn scenario_09_token_reads_no_other_package(t: &Trial) -> Check {

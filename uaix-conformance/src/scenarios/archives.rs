@@ -7,15 +7,9 @@ use uaix_core::{AdoptOptions, Dimension, Json, Package, Record};
 use super::persona::{self, IDENTITY, VOICE};
 use super::transport::Transport;
 use super::{NAME, holds, import, refused, set};
-use crate::check::{Check, present, same, same_bytes, same_list};
+use crate::check::{Check, same, same_bytes, same_list};
 use crate::folder::TempFolder;
 use crate::trial::Trial;
-
-fn positions(bytes: &[u8], of: &str) -> Vec<usize> {
-    let windows = bytes.windows(of.len()).enumerate();
-    let found = windows.filter(|(_, window)| *window == of.as_bytes());
-    found.map(|(at, _)| at).collect()
-}
 
 pub(crate) fn scenario_01_complete_persona_is_imported(t: &Trial) -> Check {
     let package = import(&t.owner()?, NAME, &persona::complete()?)?;
@@ -75,11 +69,7 @@ pub(crate) fn scenario_03_hundred_round_trips_do_not_drift(t: &Trial) -> Check {
 
 pub(crate) fn scenario_05_duplicate_path_is_refused(t: &Trial) -> Check {
     let project = t.owner()?;
-    let decoy = IDENTITY.replace(".uai/personality", ".uai/personalitx");
-    let mut archive = persona::required(&[(&decoy, "Someone else.\n")])?.to_bytes()?;
-    for at in positions(&archive, &decoy) {
-        archive[at..][..decoy.len()].copy_from_slice(IDENTITY.as_bytes());
-    }
+    let archive = persona::with_duplicate_path()?;
     let adopted = Package::adopt_bytes(&archive, &AdoptOptions::new());
     for source in [Package::from_bytes(&archive), adopted] {
         let imported = source.and_then(|source| project.import(NAME, &source));
@@ -100,12 +90,7 @@ pub(crate) fn scenario_06_wrong_hash_or_order_is_refused(t: &Trial) -> Check {
     let (project, source) = (t.owner()?, persona::required(&[])?);
     let try_import = |source: uaix_core::Result<Package>| project.import(NAME, &source?);
 
-    let mut archive = source.to_bytes()?;
-    let name = present(
-        "a record's name",
-        positions(&archive, VOICE).first().copied(),
-    )?;
-    archive[name + VOICE.len() + 8] ^= 1;
+    let archive = persona::with_changed_byte(&source)?;
     let outcome = try_import(Package::from_bytes(&archive));
     refused("an archive with a changed byte", "invalid_archive", outcome)?;
 

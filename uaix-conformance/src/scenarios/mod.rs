@@ -2,7 +2,7 @@
 
 pub(crate) mod access;
 pub(crate) mod archives;
-mod persona;
+pub(crate) mod persona;
 pub(crate) mod startup;
 mod transport;
 pub(crate) mod workloads;
