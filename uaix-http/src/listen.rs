@@ -26,8 +26,11 @@ impl Service {
     /// Answers on `listener` until `stop` is ready. It then accepts nothing more, and returns when
     /// the requests that it had begun are finished.
     pub async fn serve(self, mut listener: TcpListener, stop: impl Future<Output = ()>) {
-        let unknown = discovery::no_such_route.layer(from_fn_with_state(self.clone(), observe::observe));
-        let router = self.router().fallback_service(unknown.with_state(self.clone()));
+        let unknown =
+            discovery::no_such_route.layer(from_fn_with_state(self.clone(), observe::observe));
+        let router = self
+            .router()
+            .fallback_service(unknown.with_state(self.clone()));
         let (stopping, mut stop) = (watch::Sender::new(()), pin!(stop));
         loop {
             tokio::select! {

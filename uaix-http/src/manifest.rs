@@ -7,7 +7,11 @@ use utoipa::openapi::path::HttpMethod;
 use crate::routes::{Access, Route};
 
 /// `link` makes a path into the address that clients use.
-pub(crate) fn manifest(routes: &[Route], review_url: &str, link: impl Fn(&str) -> String) -> Manifest {
+pub(crate) fn manifest(
+    routes: &[Route],
+    review_url: &str,
+    link: impl Fn(&str) -> String,
+) -> Manifest {
     let no_op = link("/api/v1/no-op");
     Manifest::builder("UAIX", review_url)
         .summary("Personas and their memory, as verified, versioned records.")
@@ -31,7 +35,11 @@ fn record(route: &Route, link: impl Fn(&str) -> String) -> access::Route {
     };
     let operation = json!(route.operation);
     let text = |field: &str| operation[field].as_str().map(str::to_owned);
-    let mut record = access::Route::at(text("operationId").unwrap_or_default(), method, link(&route.path));
+    let mut record = access::Route::at(
+        text("operationId").unwrap_or_default(),
+        method,
+        link(&route.path),
+    );
     record.summary = text("summary");
     record.write_credential_response_path = text("x-uaix-credential");
     record.restore_readback_url_field = text("x-uaix-readback").map(|path| link(&path));
@@ -42,21 +50,31 @@ fn record(route: &Route, link: impl Fn(&str) -> String) -> access::Route {
 
     let parameters = operation["parameters"].as_array().into_iter().flatten();
     let parameters = parameters.filter(|parameter| parameter["required"] == true);
-    let mut required: Vec<Value> = parameters.map(|parameter| parameter["name"].clone()).collect();
+    let mut required: Vec<Value> = parameters
+        .map(|parameter| parameter["name"].clone())
+        .collect();
     let bodies = operation["requestBody"]["content"].as_object();
     if let Some((media_type, body)) = bodies.and_then(|bodies| bodies.iter().next()) {
         record.content_type = Some(media_type.clone());
         required.extend(required_members(route, &body["schema"]));
     }
-    required.iter().filter_map(Value::as_str).fold(record, access::Route::required_field)
+    required
+        .iter()
+        .filter_map(Value::as_str)
+        .fold(record, access::Route::required_field)
 }
 
 /// The members that an object of `schema` must have. Of several forms, the first counts.
 fn required_members(route: &Route, schema: &Value) -> Vec<Value> {
     if let Some(reference) = schema["$ref"].as_str() {
         let name = reference.rsplit('/').next();
-        let found = route.schemas.iter().find(|(known, _)| Some(known.as_str()) == name);
-        return found.map_or_else(Vec::new, |(_, schema)| required_members(route, &json!(schema)));
+        let found = route
+            .schemas
+            .iter()
+            .find(|(known, _)| Some(known.as_str()) == name);
+        return found.map_or_else(Vec::new, |(_, schema)| {
+            required_members(route, &json!(schema))
+        });
     }
     match schema["oneOf"].get(0) {
         Some(first) => required_members(route, first),

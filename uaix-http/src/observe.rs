@@ -69,12 +69,25 @@ impl Metrics {
 /// A client can make methods up, and each would be a new time series.
 fn known(method: &Method) -> &'static str {
     let names = ["GET", "HEAD", "POST", "PUT", "DELETE"];
-    names.into_iter().find(|name| method == name).unwrap_or("OTHER")
+    names
+        .into_iter()
+        .find(|name| method == name)
+        .unwrap_or("OTHER")
 }
 
-pub(crate) async fn observe(State(service): State<Service>, request: Request, next: Next) -> Response {
-    let route = request.extensions().get().map_or("none", MatchedPath::as_str);
-    let endpoint = Endpoint { method: known(request.method()), route: route.to_owned() };
+pub(crate) async fn observe(
+    State(service): State<Service>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let route = request
+        .extensions()
+        .get()
+        .map_or("none", MatchedPath::as_str);
+    let endpoint = Endpoint {
+        method: known(request.method()),
+        route: route.to_owned(),
+    };
     let mut id = [0; 8];
     SystemEnvironment.fill_random(&mut id);
     let id = format!("{:016x}", u64::from_ne_bytes(id));
@@ -88,11 +101,20 @@ pub(crate) async fn observe(State(service): State<Service>, request: Request, ne
     span.in_scope(|| tracing::info!(status, code, ?took, "answered"));
 
     let metrics = &service.0.metrics;
-    metrics.seconds.get_or_create(&endpoint).observe(took.as_secs_f64());
-    metrics.requests.get_or_create(&Outcome { status, endpoint }).inc();
+    metrics
+        .seconds
+        .get_or_create(&endpoint)
+        .observe(took.as_secs_f64());
+    metrics
+        .requests
+        .get_or_create(&Outcome { status, endpoint })
+        .inc();
 
     let headers = response.headers_mut();
-    headers.insert("x-request-id", id.try_into().expect("hex digits fit a header"));
+    headers.insert(
+        "x-request-id",
+        id.try_into().expect("hex digits fit a header"),
+    );
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response

@@ -1,10 +1,11 @@
 //! The OpenAPI document, from the routes' own declarations.
 
+use serde_json::{Value, json};
 use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
 use utoipa::openapi::{
-    ComponentsBuilder, Content, InfoBuilder, ObjectBuilder, OpenApi, OpenApiBuilder, Paths, Ref,
-    Required, ResponseBuilder, Server, Type,
+    ComponentsBuilder, Content, InfoBuilder, ObjectBuilder, OpenApiBuilder, Paths, Ref, Required,
+    ResponseBuilder, Server, Type,
 };
 use utoipa::{PartialSchema, ToSchema};
 
@@ -15,16 +16,31 @@ use crate::{PublicUrl, shapes};
 
 /// What any route behind a token or master can answer.
 const REFUSALS: [(&str, &str); 10] = [
-    ("400", "The request is malformed, or lacks its idempotency key."),
+    (
+        "400",
+        "The request is malformed, or lacks its idempotency key.",
+    ),
     ("401", "The token is absent, unknown or revoked."),
     ("403", "The token may not do this."),
-    ("404", "There is no such thing, or the token may not know of it."),
+    (
+        "404",
+        "There is no such thing, or the token may not know of it.",
+    ),
     ("408", "The request took too long."),
-    ("409", "The package's state forbids it: a stale parent, a conflict or a lease."),
+    (
+        "409",
+        "The package's state forbids it: a stale parent, a conflict or a lease.",
+    ),
     ("413", "The request is over a limit."),
-    ("422", "A value will not do, or the key was used for another request."),
+    (
+        "422",
+        "A value will not do, or the key was used for another request.",
+    ),
     ("429", "The token is over its rate."),
-    ("503", "The service or its store is full or out of reach. Try again with the same key."),
+    (
+        "503",
+        "The service or its store is full or out of reach. Try again with the same key.",
+    ),
 ];
 
 /// What such a route answers if the store is at fault.
@@ -33,7 +49,7 @@ const FAULTS: [(&str, &str); 2] = [
     ("507", "The store has no room."),
 ];
 
-pub(crate) fn document(routes: Vec<Route>, base: Option<&PublicUrl>) -> OpenApi {
+pub(crate) fn document(routes: Vec<Route>, base: Option<&PublicUrl>) -> Value {
     let mut schemas = vec![(shapes::Problem::name().into(), shapes::Problem::schema())];
     shapes::Problem::schemas(&mut schemas);
     let mut paths = Paths::new();
@@ -48,18 +64,27 @@ pub(crate) fn document(routes: Vec<Route>, base: Option<&PublicUrl>) -> OpenApi 
     };
     let components = ComponentsBuilder::new()
         .schemas_from_iter(schemas)
-        .security_scheme("token", bearer("A token of one package, with the listed scopes."))
+        .security_scheme(
+            "token",
+            bearer("A token of one package, with the listed scopes."),
+        )
         .security_scheme("master", bearer("The `token` of a master file."));
     let info = InfoBuilder::new()
         .title("UAIX")
         .version(env!("CARGO_PKG_VERSION"))
-        .description(Some("Personas and their memory, as verified, versioned records."));
-    OpenApiBuilder::new()
+        .description(Some(
+            "Personas and their memory, as verified, versioned records.",
+        ));
+    let document = OpenApiBuilder::new()
         .info(info)
         .servers(base.map(|base| [Server::new(base.join(""))]))
         .paths(paths)
-        .components(Some(components.build()))
-        .build()
+        .components(Some(components.build()));
+    let mut document = json!(document.build());
+    for (name, schema) in shapes::entity::schemas() {
+        document["components"]["schemas"][name] = schema;
+    }
+    document
 }
 
 /// Adds what follows from the route's gate.
@@ -70,11 +95,16 @@ fn complete(operation: &mut Operation, access: &Access) {
     if matches!(access, Access::Token(_)) {
         let about = "The id of the caller's lease. Once that has ended, the request is refused.";
         let lease = header_parameter(LEASE, false, about);
-        operation.parameters.get_or_insert_default().push(lease.into());
+        operation
+            .parameters
+            .get_or_insert_default()
+            .push(lease.into());
     }
     for (status, about) in REFUSALS.into_iter().chain(FAULTS) {
         let problem = Content::new(Some(Ref::from_schema_name(shapes::Problem::name())));
-        let response = ResponseBuilder::new().description(about).content(PROBLEM_JSON, problem);
+        let response = ResponseBuilder::new()
+            .description(about)
+            .content(PROBLEM_JSON, problem);
         let responses = &mut operation.responses.responses;
         responses.entry(status.into()).or_insert(response.into());
     }
@@ -84,7 +114,11 @@ pub(crate) fn header_parameter(name: &str, is_required: bool, about: &str) -> Pa
     ParameterBuilder::new()
         .name(name)
         .parameter_in(ParameterIn::Header)
-        .required(if is_required { Required::True } else { Required::False })
+        .required(if is_required {
+            Required::True
+        } else {
+            Required::False
+        })
         .description(Some(about))
         .schema(Some(ObjectBuilder::new().schema_type(Type::String)))
         .build()

@@ -30,7 +30,12 @@ pub(crate) struct Refusal {
 
 impl Refusal {
     pub(crate) fn new(status: StatusCode, code: &'static str, detail: impl Display) -> Self {
-        Self { status, code, detail: detail.to_string(), members: Map::new() }
+        Self {
+            status,
+            code,
+            detail: detail.to_string(),
+            members: Map::new(),
+        }
     }
 
     /// The request is not of the form that the route takes.
@@ -40,7 +45,11 @@ impl Refusal {
 
     /// The request is well formed, and one of its values will not do.
     pub(crate) fn unfit(detail: impl Display) -> Self {
-        Self::new(StatusCode::UNPROCESSABLE_ENTITY, ProblemKind::Argument.as_str(), detail)
+        Self::new(
+            StatusCode::UNPROCESSABLE_ENTITY,
+            ProblemKind::Argument.as_str(),
+            detail,
+        )
     }
 
     /// The service is at fault. The cause can name hosts and files, so only the log has it.
@@ -65,11 +74,18 @@ impl IntoResponse for Refusal {
             .with("status", status.as_u16())
             .with("code", code)
             .with("detail", detail);
-        let mut response = (status, [(CONTENT_TYPE, PROBLEM_JSON)], Json(document.members)).into_response();
+        let mut response = (
+            status,
+            [(CONTENT_TYPE, PROBLEM_JSON)],
+            Json(document.members),
+        )
+            .into_response();
         response.extensions_mut().insert(Code(code));
         let advice = match status {
             StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer")),
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "1")),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some((RETRY_AFTER, "1"))
+            }
             _ => None,
         };
         let advice = advice.map(|(name, value)| (name, HeaderValue::from_static(value)));
@@ -95,10 +111,13 @@ fn status_of(error: &Error) -> Option<StatusCode> {
         | Error::Reloaded
         | Error::Unresolved(_)
         | Error::Unsealed(_) => StatusCode::CONFLICT,
-        Error::Invalid(_) if error.code() == ProblemKind::Limit.as_str() => StatusCode::PAYLOAD_TOO_LARGE,
-        Error::BudgetTooSmall { .. } | Error::Invalid(_) | Error::KeyReused | Error::Untrusted(_) => {
-            StatusCode::UNPROCESSABLE_ENTITY
+        Error::Invalid(_) if error.code() == ProblemKind::Limit.as_str() => {
+            StatusCode::PAYLOAD_TOO_LARGE
         }
+        Error::BudgetTooSmall { .. }
+        | Error::Invalid(_)
+        | Error::KeyReused
+        | Error::Untrusted(_) => StatusCode::UNPROCESSABLE_ENTITY,
         Error::Busy | Error::IndexBehind { .. } => StatusCode::SERVICE_UNAVAILABLE,
         _ => return None,
     })
@@ -110,7 +129,8 @@ fn fault(error: &Error) -> Refusal {
             StoreErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             StoreErrorKind::Full => StatusCode::INSUFFICIENT_STORAGE,
             StoreErrorKind::HandEdit => {
-                let detail = "the write would overwrite a hand edit; the store's owner must seal it";
+                let detail =
+                    "the write would overwrite a hand edit; the store's owner must seal it";
                 return Refusal::new(StatusCode::CONFLICT, error.code(), detail);
             }
             _ => StatusCode::INTERNAL_SERVER_ERROR,
@@ -127,7 +147,9 @@ impl From<Error> for Refusal {
             None => fault(&error),
         };
         match error {
-            Error::Invalid(problems) | Error::CannotBoot(problems) => refusal.with("problems", problems),
+            Error::Invalid(problems) | Error::CannotBoot(problems) => {
+                refusal.with("problems", problems)
+            }
             Error::BudgetTooSmall { needed, .. } => refusal.with("needed", needed),
             Error::Conflict(stale) => refusal
                 .with("logical_path", stale.path)

@@ -39,6 +39,63 @@ strings! {
     Scope: |string| string.enum_values(names!(uaix_core::Scope));
     Sha256: |string| string.pattern(Some("^[0-9a-f]{64}$"));
     Trigger: |string| string.enum_values(names!(uaix_core::Trigger));
+    Verdict: |string| string.enum_values(names!(uaix_core::Verdict));
+}
+
+/// The types of entity profiles, which come with a JSON Schema of their own.
+pub(crate) mod entity {
+    use std::borrow::Cow;
+
+    use serde_json::{Map, Value};
+    use utoipa::openapi::{RefOr, Schema};
+    use utoipa::{PartialSchema, ToSchema};
+
+    /// Their schemas, under the names that the OpenAPI document has them by.
+    pub(crate) fn schemas() -> Map<String, Value> {
+        let text = uaix_memory::entity_schema().replace("#/$defs/", "#/components/schemas/entity.");
+        let document: Value = serde_json::from_str(&text).expect("a schema is JSON");
+        let definitions = document["$defs"].as_object().into_iter().flatten();
+        definitions
+            .map(|(name, schema)| (format!("entity.{name}"), schema.clone()))
+            .collect()
+    }
+
+    /// Each only holds a place, which [`schemas`] fills.
+    macro_rules! defined {
+        ($($name:ident),+) => {$(
+            pub(crate) struct $name;
+
+            impl PartialSchema for $name {
+                fn schema() -> RefOr<Schema> {
+                    String::schema()
+                }
+            }
+
+            impl ToSchema for $name {
+                fn name() -> Cow<'static, str> {
+                    concat!("entity.", stringify!($name)).into()
+                }
+            }
+        )+};
+    }
+
+    defined!(
+        Assertion,
+        AuditRecord,
+        Change,
+        Class,
+        Corrected,
+        Correction,
+        Dossier
+    );
+    defined!(
+        ProfileView,
+        ProvExport,
+        Recipient,
+        Terms,
+        ViewRequest,
+        Written
+    );
 }
 
 /// An RFC 9457 problem document.
@@ -297,6 +354,24 @@ pub(crate) struct Hit {
 pub(crate) struct Step {
     observation: String,
     action: String,
+}
+
+/// Something that was held for review.
+#[derive(ToSchema)]
+pub(crate) struct Candidate {
+    id: EntryId,
+    /// What it would add, with a `kind` such as `note`, `assertion` or `record`. It is untrusted.
+    #[schema(value_type = Object)]
+    content: (),
+    at: String,
+    producer: Name,
+    sensitivity_level: Level,
+    /// The evidence that has the packet which proposed it.
+    packet: Option<EntryId>,
+    is_waiting: bool,
+    /// Oldest first, each with its `verdict`, `reason` and `reviewer`.
+    #[schema(value_type = Vec<Object>)]
+    decisions: (),
 }
 
 /// One, or an array of them.

@@ -154,6 +154,16 @@ impl Review {
         self.package.set_review_policy(logs).map(drop)
     }
 
+    /// Sets the whole policy in one commit: whether notes wait, and the only classes that do. It
+    /// needs the scope `package:admin`.
+    pub fn hold_only(&self, notes: bool, classes: &[Class]) -> Result<()> {
+        let classes = Class::ALL
+            .iter()
+            .map(|class| (class.log().to_string(), classes.contains(class)));
+        let logs = classes.chain([(LONG_TERM.to_owned(), notes)]);
+        self.package.set_review_policy(logs).map(drop)
+    }
+
     /// Whether new notes and trajectories wait for review.
     pub fn holds_notes(&self) -> Result<bool> {
         Ok(self.package.review_policy()?.holds(LONG_TERM))

@@ -30,13 +30,22 @@ fn random<const N: usize>() -> [u8; N] {
 
 impl<'c> Exchange<'c> {
     pub(super) fn new(client: &'c Client, method: Method, path: &str) -> Self {
-        let mut headers = vec![("Authorization", format!("Bearer {}", client.token.expose_secret()))];
+        let mut headers = vec![(
+            "Authorization",
+            format!("Bearer {}", client.token.expose_secret()),
+        )];
         headers.extend(client.lease.map(|lease| (LEASE, lease.to_string())));
         if !method.is_safe() {
             headers.push(("Idempotency-Key", Digest::from_bytes(random()).to_string()));
         }
         let url = client.url.join(&format!("/api/v1{path}"));
-        Self { client, method, url, headers, body: Vec::new() }
+        Self {
+            client,
+            method,
+            url,
+            headers,
+            body: Vec::new(),
+        }
     }
 
     pub(super) fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
@@ -45,7 +54,10 @@ impl<'c> Exchange<'c> {
     }
 
     pub(super) fn body(self, media_type: &str, body: Vec<u8>) -> Self {
-        Self { body, ..self.header("Content-Type", media_type) }
+        Self {
+            body,
+            ..self.header("Content-Type", media_type)
+        }
     }
 
     pub(super) fn object(self, object: &serde_json::Value) -> Self {
@@ -54,7 +66,8 @@ impl<'c> Exchange<'c> {
 
     pub(super) fn json<T: DeserializeOwned>(self) -> Result<T> {
         self.read(|answer| {
-            let malformed = |error| Problem::new(ProblemKind::Json, format!("{error}"), "check the URL");
+            let malformed =
+                |error| Problem::new(ProblemKind::Json, format!("{error}"), "check the URL");
             Ok(serde_json::from_slice(answer.body()).map_err(malformed)?)
         })
     }
@@ -63,7 +76,9 @@ impl<'c> Exchange<'c> {
     pub(super) fn read<T>(self, verify: impl Fn(Answer) -> uaix_core::Result<T>) -> Result<T> {
         let (mut retries, mut is_in_doubt) = (0, false);
         loop {
-            let verified = self.send().and_then(|answer| verify(answer).map_err(Error::Unverified));
+            let verified = self
+                .send()
+                .and_then(|answer| verify(answer).map_err(Error::Unverified));
             let mut error = match verified {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
@@ -75,7 +90,8 @@ impl<'c> Exchange<'c> {
             if !error.may_pass() || retries == self.client.retries {
                 // A refusal that comes before the replay says nothing of an earlier sending.
                 if let Error::Refused(refusal) = &mut error {
-                    refusal.may_have_applied = is_in_doubt && !self.method.is_safe() && refusal.status != 409;
+                    refusal.may_have_applied =
+                        is_in_doubt && !self.method.is_safe() && refusal.status != 409;
                 }
                 return Err(error);
             }
@@ -88,7 +104,9 @@ impl<'c> Exchange<'c> {
     }
 
     fn send(&self) -> Result<Answer> {
-        let answer = self.transmit().map_err(|error| Error::Unreachable(error.into()))?;
+        let answer = self
+            .transmit()
+            .map_err(|error| Error::Unreachable(error.into()))?;
         let status = answer.status();
         if status.is_success() {
             return Ok(answer);
@@ -110,7 +128,9 @@ impl<'c> Exchange<'c> {
         }
         let agent = &self.client.agent;
         let request = agent.configure_request(request.body(&self.body[..])?);
-        let (head, body) = agent.run(request.http_status_as_error(false).max_redirects(0).build())?.into_parts();
+        let (head, body) = agent
+            .run(request.http_status_as_error(false).max_redirects(0).build())?
+            .into_parts();
         let body = body.into_with_config().limit(ANSWER_BYTES).read_to_vec()?;
         Ok(Response::from_parts(head, body))
     }

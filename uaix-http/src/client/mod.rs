@@ -25,8 +25,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use uaix_core::{
-    EntryId, ImportReceipt, Lease, LeaseId, LogicalPath, Package, Packet, Problem, ProblemKind, RevisionId,
-    Sequence, Token, Trigger,
+    EntryId, ImportReceipt, Lease, LeaseId, LogicalPath, Package, Packet, Problem, ProblemKind,
+    RevisionId, Sequence, Token, Trigger,
 };
 use uaix_memory::Step;
 use ureq::Agent;
@@ -81,8 +81,17 @@ impl Client {
     /// A client of the service at `url`. It connects when it is first used.
     pub fn new(url: PublicUrl, token: Token) -> Self {
         let config = Agent::config_builder().timeout_global(Some(Duration::from_secs(150)));
-        let agent = config.timeout_connect(Some(Duration::from_secs(10))).build().into();
-        Self { agent, url, token, lease: None, retries: 6 }
+        let agent = config
+            .timeout_connect(Some(Duration::from_secs(10)))
+            .build()
+            .into();
+        Self {
+            agent,
+            url,
+            token,
+            lease: None,
+            retries: 6,
+        }
     }
 
     /// Sends its requests through `agent`, with that one's timeouts, proxy and certificates.
@@ -97,7 +106,10 @@ impl Client {
 
     /// The same client under a [lease](Self::acquire_lease). Once that has ended, it gets `lease_lost`.
     pub fn with_lease(&self, lease: LeaseId) -> Self {
-        Self { lease: Some(lease), ..self.clone() }
+        Self {
+            lease: Some(lease),
+            ..self.clone()
+        }
     }
 
     /// Boots the package: all of it, with every hash checked here, or an error.
@@ -107,8 +119,15 @@ impl Client {
 
     /// [`boot`](Self::boot), with the records of these situations too.
     pub fn boot_with(&self, triggers: &[Trigger]) -> Result<Packet> {
-        let query: Vec<_> = triggers.iter().map(|trigger| format!("trigger={trigger}")).collect();
-        let path = format!("/packages/{}/startup?{}", self.token.package_id(), query.join("&"));
+        let query: Vec<_> = triggers
+            .iter()
+            .map(|trigger| format!("trigger={trigger}"))
+            .collect();
+        let path = format!(
+            "/packages/{}/startup?{}",
+            self.token.package_id(),
+            query.join("&")
+        );
         Exchange::new(self, Method::GET, &path).read(|answer| {
             let packet = Packet::from_json(answer.body())?;
             if packet.package_id() != self.token.package_id() {
@@ -122,7 +141,10 @@ impl Client {
     /// A record's exact bytes, and the revision that a write of it names.
     pub fn get(&self, path: impl AsRef<str>) -> Result<(Vec<u8>, RevisionId)> {
         Exchange::new(self, Method::GET, &record_url(path)?).read(|answer| {
-            let etag = answer.headers().get("etag").and_then(|etag| etag.to_str().ok());
+            let etag = answer
+                .headers()
+                .get("etag")
+                .and_then(|etag| etag.to_str().ok());
             let revision = crate::extract::opaque(etag.unwrap_or_default()).parse()?;
             Ok((answer.into_body(), revision))
         })
@@ -140,14 +162,18 @@ impl Client {
             Some(head) => exchange.header("If-Match", format!("\"{head}\"")),
             None => exchange.header("If-None-Match", "*"),
         };
-        let head: Head = exchange.body("application/octet-stream", content.into()).json()?;
+        let head: Head = exchange
+            .body("application/octet-stream", content.into())
+            .json()?;
         Ok(head.revision_id)
     }
 
     /// Imports `source`, as an admin. A source that was not sealed arrives as if it had been.
     pub fn import(&self, source: &Package) -> Result<ImportReceipt> {
         let archive = source.to_bytes().map_err(Error::Input)?;
-        Exchange::new(self, Method::POST, "/packages/import").body("application/zip", archive).json()
+        Exchange::new(self, Method::POST, "/packages/import")
+            .body("application/zip", archive)
+            .json()
     }
 
     /// The heads, as a verified package.
@@ -158,12 +184,16 @@ impl Client {
 
     /// Takes the lease for `lifetime`, rounded up to whole seconds.
     pub fn acquire_lease(&self, lifetime: Duration) -> Result<Lease> {
-        Exchange::new(self, Method::POST, "/leases").object(&term(lifetime)).json()
+        Exchange::new(self, Method::POST, "/leases")
+            .object(&term(lifetime))
+            .json()
     }
 
     /// Makes a lease last for `lifetime` from now.
     pub fn renew_lease(&self, id: LeaseId, lifetime: Duration) -> Result<Lease> {
-        Exchange::new(self, Method::PUT, &format!("/leases/{id}")).object(&term(lifetime)).json()
+        Exchange::new(self, Method::PUT, &format!("/leases/{id}"))
+            .object(&term(lifetime))
+            .json()
     }
 
     /// Gives a lease up.
@@ -184,7 +214,9 @@ impl Client {
 
     /// The ten notes of the package's own memory that fit `text` best.
     pub fn recall(&self, text: &str) -> Result<Recall> {
-        Exchange::new(self, Method::POST, "/matm/query").object(&json!({ "text": text })).json()
+        Exchange::new(self, Method::POST, "/matm/query")
+            .object(&json!({ "text": text }))
+            .json()
     }
 }
 
@@ -199,5 +231,8 @@ fn record_url(path: impl AsRef<str>) -> Result<String> {
         true => char::from(byte).to_string(),
         false => format!("%{byte:02X}"),
     };
-    Ok(format!("/records/{}", String::from_iter(path.as_str().bytes().map(escape))))
+    Ok(format!(
+        "/records/{}",
+        String::from_iter(path.as_str().bytes().map(escape))
+    ))
 }

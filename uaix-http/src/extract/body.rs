@@ -16,19 +16,30 @@ pub(crate) async fn read_body(service: &Service, mut body: Body, most: u64) -> R
     let limits = &service.options().limits;
     let most = most.min(limits.body_bytes);
     let stalled = |_| {
-        let detail = format!("no more of the body came for {:?}; send it again", limits.stall);
+        let detail = format!(
+            "no more of the body came for {:?}; send it again",
+            limits.stall
+        );
         Refusal::new(StatusCode::REQUEST_TIMEOUT, "timeout", detail).with("may_have_applied", false)
     };
     let mut bytes = Vec::new();
     while (bytes.len() as u64).saturating_add(body.size_hint().lower()) <= most {
-        let Some(frame) = tokio::time::timeout(limits.stall, body.frame()).await.map_err(stalled)? else {
+        let Some(frame) = tokio::time::timeout(limits.stall, body.frame())
+            .await
+            .map_err(stalled)?
+        else {
             return Ok(bytes);
         };
-        let frame = frame.map_err(|error| Refusal::malformed(format_args!("the body is cut short: {error}")))?;
+        let frame = frame
+            .map_err(|error| Refusal::malformed(format_args!("the body is cut short: {error}")))?;
         bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
     }
     let detail = format!("the body is over this route's limit of {most} bytes; send less");
-    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, ProblemKind::Limit.as_str(), detail))
+    Err(Refusal::new(
+        StatusCode::PAYLOAD_TOO_LARGE,
+        ProblemKind::Limit.as_str(),
+        detail,
+    ))
 }
 
 /// The body as it was sent.
@@ -38,7 +49,9 @@ impl FromRequest<Service> for Bytes {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self> {
-        read_body(service, request.into_body(), limits::FILE_BYTES).await.map(Self)
+        read_body(service, request.into_body(), limits::FILE_BYTES)
+            .await
+            .map(Self)
     }
 }
 
@@ -78,15 +91,22 @@ pub(crate) fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 fn trimmed(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii()
+    bytes
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(bytes)
+        .trim_ascii()
 }
 
 fn deserialize<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    let not_json = |error: &dyn std::error::Error| Refusal::malformed(format_args!("the body is not JSON: {error}"));
+    let not_json = |error: &dyn std::error::Error| {
+        Refusal::malformed(format_args!("the body is not JSON: {error}"))
+    };
     let mut reader = serde_json::Deserializer::from_slice(json);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| match error.inner().classify() {
-        Category::Data => Refusal::unfit(format_args!("the body: {error}")),
-        _ => not_json(error.inner()),
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        match error.inner().classify() {
+            Category::Data => Refusal::unfit(format_args!("the body: {error}")),
+            _ => not_json(error.inner()),
+        }
     })?;
     reader.end().map_err(|error| not_json(&error))?;
     Ok(value)

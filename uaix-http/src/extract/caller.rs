@@ -20,7 +20,10 @@ impl<S: Sync> FromRequestParts<S> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let admitted = parts.extensions.remove::<StoredPackage>().zip(parts.extensions.remove());
+        let admitted = parts
+            .extensions
+            .remove::<StoredPackage>()
+            .zip(parts.extensions.remove());
         let (mut package, slot) = admitted.ok_or(Error::Unauthenticated)?;
         if let Some(lease) = header(&parts.headers, LEASE)? {
             package = package.with_lease(lease.parse()?);

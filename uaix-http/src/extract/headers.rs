@@ -21,7 +21,9 @@ pub(crate) fn header<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'
     let text = values.next().map(|value| str::from_utf8(value.as_bytes()));
     match (text.transpose(), values.next()) {
         (Ok(text), None) => Ok(text),
-        _ => Err(Refusal::malformed(format_args!("send {name} once, in UTF-8"))),
+        _ => Err(Refusal::malformed(format_args!(
+            "send {name} once, in UTF-8"
+        ))),
     }
 }
 
@@ -34,7 +36,9 @@ pub(crate) fn opaque(tag: &str) -> &str {
 /// Whether the client says that it has the response with this tag.
 pub(crate) fn has_etag(headers: &HeaderMap, etag: &str) -> bool {
     let lists = headers.get_all(IF_NONE_MATCH).iter();
-    let mut tags = lists.filter_map(|list| list.to_str().ok()).flat_map(|list| list.split(','));
+    let mut tags = lists
+        .filter_map(|list| list.to_str().ok())
+        .flat_map(|list| list.split(','));
     tags.any(|tag| tag.trim() == "*" || opaque(tag) == opaque(etag))
 }
 
@@ -59,7 +63,9 @@ parameters!(OptionalKey => KEY, false, ABOUT_KEY;);
 
 impl OptionalKey {
     pub(super) fn of(headers: &HeaderMap) -> Result<Self> {
-        Ok(Self(header(headers, KEY)?.map(IdempotencyKey::new).transpose()?))
+        Ok(Self(
+            header(headers, KEY)?.map(IdempotencyKey::new).transpose()?,
+        ))
     }
 }
 
@@ -81,7 +87,11 @@ impl<S: Sync> FromRequestParts<S> for Key {
 
 fn precondition_required(how: &str) -> Refusal {
     let detail = format!("a write must name the revision that it follows: send {how}");
-    Refusal::new(StatusCode::PRECONDITION_REQUIRED, "precondition_required", detail)
+    Refusal::new(
+        StatusCode::PRECONDITION_REQUIRED,
+        "precondition_required",
+        detail,
+    )
 }
 
 const ABOUT_IF_MATCH: &str = "The revision id of the head that this follows, which is its ETag.";
@@ -121,11 +131,18 @@ impl<S: Sync> FromRequestParts<S> for Parent {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        match (IfMatch::of(&parts.headers)?, header(&parts.headers, "If-None-Match")?) {
+        match (
+            IfMatch::of(&parts.headers)?,
+            header(&parts.headers, "If-None-Match")?,
+        ) {
             (Some(head), None) => Ok(Self(Some(head))),
             (None, Some("*")) => Ok(Self(None)),
-            (None, _) => Err(precondition_required("`If-Match: \"REVISION\"`, or `If-None-Match: *` to create")),
-            (Some(_), Some(_)) => Err(Refusal::unfit("send If-Match or If-None-Match, but not both")),
+            (None, _) => Err(precondition_required(
+                "`If-Match: \"REVISION\"`, or `If-None-Match: *` to create",
+            )),
+            (Some(_), Some(_)) => Err(Refusal::unfit(
+                "send If-Match or If-None-Match, but not both",
+            )),
         }
     }
 }

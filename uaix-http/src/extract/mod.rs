@@ -7,7 +7,7 @@ mod url;
 
 pub(crate) use body::{Batch, Bytes, Input, parse_json, read_body};
 pub(crate) use caller::Caller;
-pub(crate) use headers::{IfMatch, Key, LEASE, OptionalKey, Parent, header, has_etag};
 #[cfg(feature = "client")]
 pub(crate) use headers::opaque;
+pub(crate) use headers::{IfMatch, Key, LEASE, OptionalKey, Parent, has_etag, header};
 pub(crate) use url::{Path, Query};

@@ -32,6 +32,8 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
         let query = parts.uri.query().unwrap_or_default();
         let reader = serde_html_form::Deserializer::from_bytes(query.as_bytes());
         let parsed = serde_path_to_error::deserialize(reader);
-        parsed.map(Self).map_err(|error| Refusal::unfit(format_args!("the query: {error}")))
+        parsed
+            .map(Self)
+            .map_err(|error| Refusal::unfit(format_args!("the query: {error}")))
     }
 }

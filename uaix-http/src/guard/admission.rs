@@ -54,7 +54,11 @@ impl Admission {
         let mut rates = self.rates.lock().unwrap_or_else(PoisonError::into_inner);
         if !rates.allows(holder, Instant::now()) {
             let detail = "this token sends too many requests, and this one did nothing; slow down";
-            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail));
+            return Err(Refusal::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "rate_limited",
+                detail,
+            ));
         }
         self.enter()
     }
@@ -89,7 +93,8 @@ impl Slot {
             let _slot = slot;
             span.in_scope(work)
         });
-        let panicked = |error| Refusal::internal(StatusCode::INTERNAL_SERVER_ERROR, "internal", error);
+        let panicked =
+            |error| Refusal::internal(StatusCode::INTERNAL_SERVER_ERROR, "internal", error);
         task.await.map_err(panicked)?
     }
 }

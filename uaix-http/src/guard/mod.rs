@@ -31,12 +31,20 @@ pub(crate) struct Gate {
 impl Gate {
     /// The route's handler, behind its gate.
     pub(crate) fn guard(service: &Service, route: Route) -> MethodRouter<Service> {
-        let gate = Self { service: service.clone(), access: Arc::new(route.access) };
-        route.handler.route_layer(from_fn_with_state(gate, Self::pass))
+        let gate = Self {
+            service: service.clone(),
+            access: Arc::new(route.access),
+        };
+        route
+            .handler
+            .route_layer(from_fn_with_state(gate, Self::pass))
     }
 
     async fn pass(State(gate): State<Self>, mut request: Request, next: Next) -> Result<Response> {
-        let (time, is_safe) = (gate.service.options().limits.time, request.method().is_safe());
+        let (time, is_safe) = (
+            gate.service.options().limits.time,
+            request.method().is_safe(),
+        );
         let answer = tokio::time::timeout(time, async move {
             gate.admit(&mut request).await?;
             // A handler that only waits for its body counts too.

@@ -17,7 +17,11 @@ pub(super) struct Rates {
 
 impl Rates {
     pub(super) fn new(per_second: NonZeroU32) -> Self {
-        Self { cost: BURST / per_second.get(), paid_off_at: HashMap::new(), swept_at: None }
+        Self {
+            cost: BURST / per_second.get(),
+            paid_off_at: HashMap::new(),
+            swept_at: None,
+        }
     }
 
     pub(super) fn allows(&mut self, holder: Digest, now: Instant) -> bool {
@@ -45,10 +49,15 @@ mod tests {
         let (mut rates, start) = (Rates::new(NonZeroU32::new(10).unwrap()), Instant::now());
         let mut allowed = |name, millis| {
             let now = start + Duration::from_millis(millis);
-            (0..50).filter(|_| rates.allows(Digest::of(name), now)).count()
+            (0..50)
+                .filter(|_| rates.allows(Digest::of(name), now))
+                .count()
         };
         assert_eq!([allowed("a", 0), allowed("b", 0)], [10, 10]);
-        assert_eq!([allowed("a", 99), allowed("a", 300), allowed("a", 9000)], [0, 3, 10]);
+        assert_eq!(
+            [allowed("a", 99), allowed("a", 300), allowed("a", 9000)],
+            [0, 3, 10]
+        );
         assert_eq!(rates.paid_off_at.len(), 1);
     }
 }

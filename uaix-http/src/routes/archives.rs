@@ -7,7 +7,9 @@ use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use uaix_core::{AdoptOptions, Error, ImportOptions, Package, PackageId, Sensitivity, StoredPackage, limits};
+use uaix_core::{
+    AdoptOptions, Error, ImportOptions, Package, PackageId, Sensitivity, StoredPackage, limits,
+};
 use utoipa::{IntoParams, ToSchema};
 
 use super::startup::sealed;
@@ -46,20 +48,29 @@ impl Upload {
     async fn read(headers: &HeaderMap, body: Vec<u8>, query: ImportSettings) -> Result<Self> {
         let media_type = header(headers, "Content-Type")?.unwrap_or_default();
         if !media_type.to_ascii_lowercase().starts_with("multipart/") {
-            return Ok(Self { archive: body.into(), options: query });
+            return Ok(Self {
+                archive: body.into(),
+                options: query,
+            });
         }
         let malformed = |error| Refusal::malformed(format_args!("the multipart body: {error}"));
         let boundary = multer::parse_boundary(media_type).map_err(malformed)?;
         let mut parts = multer::Multipart::new(Body::from(body).into_data_stream(), boundary);
         let (mut archive, mut options) = (None, query);
         while let Some(part) = parts.next_field().await.map_err(malformed)? {
-            let is_json = part.content_type().is_some_and(|kind| kind.subtype() == "json");
+            let is_json = part
+                .content_type()
+                .is_some_and(|kind| kind.subtype() == "json");
             let is_options = is_json || part.name() == Some("options");
             let bytes = part.bytes().await.map_err(malformed)?;
             match is_options {
                 true if options == ImportSettings::default() => options = parse_json(&bytes)?,
                 false if archive.is_none() => archive = Some(bytes),
-                _ => return Err(Refusal::unfit("send one archive, and give the options once")),
+                _ => {
+                    return Err(Refusal::unfit(
+                        "send one archive, and give the options once",
+                    ));
+                }
             }
         }
         let archive = archive.ok_or_else(|| Refusal::unfit("no part has the archive; add one"))?;
@@ -102,14 +113,23 @@ pub(super) async fn import_package(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    service.0.admission.make_room_for_archive(&mut caller.slot).await?;
+    service
+        .0
+        .admission
+        .make_room_for_archive(&mut caller.slot)
+        .await?;
     let body = read_body(&service, body, u64::MAX).await?;
     let upload = Upload::read(&headers, body, settings).await?;
-    let wants_zip = headers.get(ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(ZIP.as_bytes()));
+    let wants_zip = headers
+        .get(ACCEPT)
+        .is_some_and(|accept| accept.as_bytes().starts_with(ZIP.as_bytes()));
     let answer = caller.run(move |package| match upload.import(&package) {
-        Err(Error::Diverged(bundle)) if wants_zip => {
-            Ok((StatusCode::CONFLICT, [(CONTENT_TYPE, ZIP)], bundle.to_bytes()?).into_response())
-        }
+        Err(Error::Diverged(bundle)) if wants_zip => Ok((
+            StatusCode::CONFLICT,
+            [(CONTENT_TYPE, ZIP)],
+            bundle.to_bytes()?,
+        )
+            .into_response()),
         outcome => Ok(Json(outcome?).into_response()),
     });
     answer.await
@@ -140,8 +160,15 @@ pub(super) async fn export_package(
     Query(audience): Query<Audience>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let (mut caller, clearance) = (caller.at(id)?, audience.clearance.unwrap_or(Sensitivity::FULL));
-    service.0.admission.make_room_for_archive(&mut caller.slot).await?;
+    let (mut caller, clearance) = (
+        caller.at(id)?,
+        audience.clearance.unwrap_or(Sensitivity::FULL),
+    );
+    service
+        .0
+        .admission
+        .make_room_for_archive(&mut caller.slot)
+        .await?;
     let answer = caller.run(move |package| {
         let archive = package.with_clearance(clearance).export()?.to_bytes()?;
         Ok(sealed(&headers, ZIP, archive))

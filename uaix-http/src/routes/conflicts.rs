@@ -21,7 +21,13 @@ pub(super) struct Conflicts {
 #[utoipa::path(get, path = "/api/v1/conflicts", security(("token" = ["package:read"])),
     responses((status = 200, description = "Each with its base, ours and theirs.", body = Conflicts)))]
 pub(super) async fn list_conflicts(caller: Caller) -> Result<Response> {
-    caller.run(|package| Ok(Json(Conflicts { conflicts: package.conflicts()? }))).await
+    caller
+        .run(|package| {
+            Ok(Json(Conflicts {
+                conflicts: package.conflicts()?,
+            }))
+        })
+        .await
 }
 
 /// The sides that the caller has seen, and either `choose` or `content`.
@@ -63,6 +69,11 @@ pub(super) async fn resolve_conflict(
         _ => return Err(Refusal::unfit("give `choose` or `content`, but not both")),
     };
     let resolution = Resolution::new(settlement.head, settlement.candidates, choice);
-    let resolution = settlement.reason.into_iter().fold(resolution, Resolution::reason);
-    caller.run(move |package| Ok(written(package.resolve(path, &resolution)?))).await
+    let resolution = settlement
+        .reason
+        .into_iter()
+        .fold(resolution, Resolution::reason);
+    caller
+        .run(move |package| Ok(written(package.resolve(path, &resolution)?)))
+        .await
 }

@@ -42,15 +42,21 @@ impl Documents {
     pub(crate) fn new(options: &ServiceBuilder) -> Self {
         let base = options.public_url.as_ref();
         let link = |path: &str| base.map_or_else(|| path.to_owned(), |base| base.join(path));
-        let review = options.review_url.as_ref().map_or_else(|| link("/review"), ToString::to_string);
+        let review = options
+            .review_url
+            .as_ref()
+            .map_or_else(|| link("/review"), ToString::to_string);
         let routes = super::all();
         let manifest = manifest::manifest(&routes, &review, link);
         let openapi = openapi::document(routes, base);
         Self {
-            openapi: serde_json::to_vec(&openapi).expect("the document serializes").into(),
+            openapi: openapi.to_string().into(),
             manifest: manifest.as_json().to_canonical().into(),
             llms_txt: manifest.llms_txt(),
-            no_op: NoOp { code: "human_review_required", url: review },
+            no_op: NoOp {
+                code: "human_review_required",
+                url: review,
+            },
         }
     }
 }
@@ -59,14 +65,20 @@ impl Documents {
 #[utoipa::path(get, path = "/openapi.json", security(()),
     responses((status = 200, description = "OpenAPI 3.1.", body = Object)))]
 pub(super) async fn openapi_document(State(service): State<Service>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "application/json")], service.0.documents.openapi.clone())
+    (
+        [(CONTENT_TYPE, "application/json")],
+        service.0.documents.openapi.clone(),
+    )
 }
 
 /// Read how an agent of any ability uses each route, or where it stops
 #[utoipa::path(get, path = "/.well-known/uaix-agent-access.json", security(()),
     responses((status = 200, description = "The compatibility manifest.", body = Object)))]
 pub(super) async fn agent_access(State(service): State<Service>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "application/json")], service.0.documents.manifest.clone())
+    (
+        [(CONTENT_TYPE, "application/json")],
+        service.0.documents.manifest.clone(),
+    )
 }
 
 /// Read the instructions for a language model

@@ -23,7 +23,9 @@ pub(super) struct Term {
 
 impl Default for Term {
     fn default() -> Self {
-        Self { lifetime_seconds: 60 }
+        Self {
+            lifetime_seconds: 60,
+        }
     }
 }
 
@@ -42,7 +44,9 @@ impl From<Term> for Duration {
     extensions(("x-uaix-readback" = json!("/api/v1/identity"))),
     responses((status = 200, description = "The lease.", body = shapes::Lease)))]
 pub(super) async fn acquire_lease(caller: Caller, Input(term): Input<Term>) -> Result<Response> {
-    caller.run(|package| Ok(Json(package.acquire_lease(term.into())?))).await
+    caller
+        .run(|package| Ok(Json(package.acquire_lease(term.into())?)))
+        .await
 }
 
 /// Renew a lease
@@ -52,8 +56,14 @@ pub(super) async fn acquire_lease(caller: Caller, Input(term): Input<Term>) -> R
     params(("id" = shapes::Id, Path)), request_body = Term,
     extensions(("x-uaix-readback" = json!("/api/v1/identity"))),
     responses((status = 200, description = "The lease.", body = shapes::Lease)))]
-pub(super) async fn renew_lease(caller: Caller, Path(id): Path<LeaseId>, Input(term): Input<Term>) -> Result<Response> {
-    caller.run(move |package| Ok(Json(package.renew_lease(id, term.into())?))).await
+pub(super) async fn renew_lease(
+    caller: Caller,
+    Path(id): Path<LeaseId>,
+    Input(term): Input<Term>,
+) -> Result<Response> {
+    caller
+        .run(move |package| Ok(Json(package.renew_lease(id, term.into())?)))
+        .await
 }
 
 /// Release a lease
@@ -61,5 +71,7 @@ pub(super) async fn renew_lease(caller: Caller, Path(id): Path<LeaseId>, Input(t
     params(("id" = shapes::Id, Path), OptionalKey),
     responses((status = 204, description = "It has ended.")))]
 pub(super) async fn release_lease(caller: Caller, Path(id): Path<LeaseId>) -> Result<Response> {
-    caller.run(move |package| Ok((StatusCode::NO_CONTENT, package.release_lease(id)?))).await
+    caller
+        .run(move |package| Ok((StatusCode::NO_CONTENT, package.release_lease(id)?)))
+        .await
 }

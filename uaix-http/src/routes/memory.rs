@@ -49,7 +49,10 @@ impl Rememberer {
         self,
         work: impl FnOnce(Memory) -> Result<R> + Send + 'static,
     ) -> Result<Response> {
-        let (indexer, key) = (self.service.options().indexer.clone(), self.caller.key.clone());
+        let (indexer, key) = (
+            self.service.options().indexer.clone(),
+            self.caller.key.clone(),
+        );
         let answer = self.caller.run(move |home: StoredPackage| {
             let package = match self.place.pool {
                 Some(pool) => home.pool(pool)?,
@@ -65,7 +68,12 @@ impl Rememberer {
     }
 
     async fn remember(self, items: Vec<impl Into<Item> + Send + 'static>) -> Result<Response> {
-        self.run(|memory| Ok(Json(Memories { ids: memory.remember(items)? }))).await
+        self.run(|memory| {
+            Ok(Json(Memories {
+                ids: memory.remember(items)?,
+            }))
+        })
+        .await
     }
 }
 
@@ -146,7 +154,11 @@ labelled! {
     params(Key, Place), request_body = shapes::Batch<NewTrajectory>,
     extensions(("x-uaix-readback" = json!("/api/v1/matm/query"))),
     responses((status = 200, description = "Their ids, in order. They are durable.", body = Memories)))]
-pub(super) async fn add_trajectories(at: Rememberer, _: Key, Batch(new): Batch<NewTrajectory>) -> Result<Response> {
+pub(super) async fn add_trajectories(
+    at: Rememberer,
+    _: Key,
+    Batch(new): Batch<NewTrajectory>,
+) -> Result<Response> {
     at.remember(new).await
 }
 
@@ -201,7 +213,10 @@ impl TryFrom<Question> for uaix_memory::Query {
         let query = question.context.into_iter().fold(query, Self::context);
         let query = question.speaker.into_iter().fold(query, Self::speaker);
         let query = question.k.into_iter().fold(query, Self::limit);
-        Ok(question.max_tokens.into_iter().fold(query, Self::max_tokens))
+        Ok(question
+            .max_tokens
+            .into_iter()
+            .fold(query, Self::max_tokens))
     }
 }
 
@@ -213,7 +228,10 @@ impl TryFrom<Question> for uaix_memory::Query {
     params(Place), request_body = Question,
     extensions(("x-uaix-effect" = json!("none"))),
     responses((status = 200, description = "The hits, and how far the index had read.", body = shapes::Recall)))]
-pub(super) async fn query_memory(at: Rememberer, Input(question): Input<Question>) -> Result<Response> {
+pub(super) async fn query_memory(
+    at: Rememberer,
+    Input(question): Input<Question>,
+) -> Result<Response> {
     let query = question.try_into()?;
     at.run(move |memory| Ok(Json(memory.recall(&query)?))).await
 }
@@ -223,6 +241,14 @@ pub(super) async fn query_memory(at: Rememberer, Input(question): Input<Question
     params(OptionalKey), request_body = Memories,
     extensions(("x-uaix-readback" = json!("/api/v1/matm/query"))),
     responses((status = 200, description = "Those of them that there were.", body = Memories)))]
-pub(super) async fn forget_memories(at: Rememberer, Input(named): Input<Memories>) -> Result<Response> {
-    at.run(|memory| Ok(Json(Memories { ids: memory.forget(named.ids)? }))).await
+pub(super) async fn forget_memories(
+    at: Rememberer,
+    Input(named): Input<Memories>,
+) -> Result<Response> {
+    at.run(|memory| {
+        Ok(Json(Memories {
+            ids: memory.forget(named.ids)?,
+        }))
+    })
+    .await
 }

@@ -7,11 +7,13 @@
 mod archives;
 mod conflicts;
 pub(crate) mod discovery;
+mod entities;
 mod leases;
 mod memory;
 mod operations;
 mod packages;
 mod records;
+mod review;
 mod startup;
 mod tokens;
 
@@ -41,6 +43,9 @@ pub(crate) fn all() -> Vec<Route> {
         leases: acquire_lease, renew_lease, release_lease;
         tokens: list_tokens, issue_token, revoke_token;
         memory: add_trajectories, add_notes, query_memory, forget_memories;
+        review: list_candidates, decide, read_review_policy, set_review_policy;
+        entities: register_profile, propose_assertion, correct_profile, view_profile,
+            export_profile, read_dossier, read_audit_trail;
         operations: health, readiness, metrics;
         discovery: openapi_document, agent_access, llms_txt, no_op, review_page;
     }
@@ -77,11 +82,20 @@ impl Route {
             (HttpMethod::Put, item.put),
             (HttpMethod::Delete, item.delete),
         ];
-        let mut declared = methods.into_iter().filter_map(|(method, operation)| Some((method, operation?)));
+        let mut declared = methods
+            .into_iter()
+            .filter_map(|(method, operation)| Some((method, operation?)));
         let (method, mut operation) = declared.next().expect("a route has a method");
         operation.tags = Some(vec![group.to_owned()]);
         let access = Access::of(&operation).expect("a route says who may call it");
-        Self { method, path, access, operation, schemas, handler }
+        Self {
+            method,
+            path,
+            access,
+            operation,
+            schemas,
+            handler,
+        }
     }
 
     /// The path as the router spells it. A logical path is the rest of the URL, slashes and all.
@@ -94,7 +108,8 @@ impl Access {
     fn of(operation: &Operation) -> Option<Self> {
         // A requirement's contents can only be read through its serialized form.
         let declared = serde_json::to_value(operation.security.as_ref()?).ok()?;
-        let [schemes]: [BTreeMap<String, serde_json::Value>; 1] = serde_json::from_value(declared).ok()?;
+        let [schemes]: [BTreeMap<String, serde_json::Value>; 1] =
+            serde_json::from_value(declared).ok()?;
         match schemes.into_iter().next() {
             None => Some(Self::Open),
             Some((scheme, _)) if scheme == "master" => Some(Self::Master),

@@ -33,8 +33,11 @@ pub(super) async fn health() -> Json<Health> {
     ))]
 pub(super) async fn readiness(State(service): State<Service>) -> Result<Json<Health>> {
     let slot = service.0.admission.enter()?;
-    let unready = |error: uaix_core::Error| Refusal::internal(StatusCode::SERVICE_UNAVAILABLE, error.code(), error);
-    slot.run(move || service.options().engine.ping().map_err(unready)).await?;
+    let unready = |error: uaix_core::Error| {
+        Refusal::internal(StatusCode::SERVICE_UNAVAILABLE, error.code(), error)
+    };
+    slot.run(move || service.options().engine.ping().map_err(unready))
+        .await?;
     Ok(health().await)
 }
 
@@ -44,5 +47,11 @@ pub(super) async fn readiness(State(service): State<Service>) -> Result<Json<Hea
         content_type = "application/openmetrics-text")))]
 pub(super) async fn metrics(State(service): State<Service>) -> impl IntoResponse {
     let page = service.0.metrics.render(service.0.admission.in_flight());
-    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page)
+    (
+        [(
+            CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        page,
+    )
 }

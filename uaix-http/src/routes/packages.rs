@@ -4,7 +4,9 @@ use axum::extract::State;
 use axum::response::Response;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
-use uaix_core::{Binding, BootstrapOptions, Bootstrapped, CredentialId, ForkKind, Master, PackageId, ProjectId};
+use uaix_core::{
+    Binding, BootstrapOptions, Bootstrapped, CredentialId, ForkKind, Master, PackageId, ProjectId,
+};
 use utoipa::ToSchema;
 
 use super::startup::Bounds;
@@ -53,7 +55,12 @@ impl Enrolment {
             write_token: made.runtime.token.expose_secret(),
             admin_token: made.admin.token.expose_secret(),
             admin_credential_id: made.admin.credential.id,
-            bounds: Bounds::new(project.clone(), made.package_id, binding, made.runtime.credential),
+            bounds: Bounds::new(
+                project.clone(),
+                made.package_id,
+                binding,
+                made.runtime.credential,
+            ),
         }
     }
 }
@@ -72,11 +79,18 @@ pub(super) async fn bootstrap(
     Input(new): Input<NewPackage>,
 ) -> Result<Json<Enrolment>> {
     let options = BootstrapOptions::new(&new.agent_identity_binding, key)?;
-    let options = new.package_id.into_iter().fold(options, BootstrapOptions::package_id);
+    let options = new
+        .package_id
+        .into_iter()
+        .fold(options, BootstrapOptions::package_id);
     let options = new.pools.into_iter().fold(options, BootstrapOptions::pool);
     slot.run(move || {
         let made = service.options().engine.bootstrap(&master, &options)?;
-        Ok(Json(Enrolment::new(master.project(), new.agent_identity_binding, made)))
+        Ok(Json(Enrolment::new(
+            master.project(),
+            new.agent_identity_binding,
+            made,
+        )))
     })
     .await
 }
@@ -100,7 +114,10 @@ pub(super) async fn bootstrap_agent(
     params(("id" = shapes::Id, Path)),
     responses((status = 200, description = "Its state.", body = shapes::Status)))]
 pub(super) async fn read_package(caller: Caller, Path(id): Path<PackageId>) -> Result<Response> {
-    caller.at(id)?.run(|package| Ok(Json(package.status()?))).await
+    caller
+        .at(id)?
+        .run(|package| Ok(Json(package.status()?)))
+        .await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -127,7 +144,10 @@ pub(super) async fn fork_package(
     _: Key,
     Input(new): Input<NewFork>,
 ) -> Result<Response> {
-    let (binding, kind) = (new.agent_identity_binding, new.kind.unwrap_or(ForkKind::Branch));
+    let (binding, kind) = (
+        new.agent_identity_binding,
+        new.kind.unwrap_or(ForkKind::Branch),
+    );
     let fork = caller.at(id)?.run(move |package| {
         let made = package.fork_with_tokens(&binding, kind)?;
         Ok(Json(Enrolment::new(package.project_id(), binding, made)))

@@ -6,8 +6,8 @@ use axum::http::header::{CONTENT_TYPE, ETAG};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use uaix_core::{
-    Confidence, Error, LogicalPath, MediaType, Metadata, PastRevision, PutOptions, Reason, RevisionId,
-    Sensitivity,
+    Confidence, Error, LogicalPath, MediaType, Metadata, PastRevision, PutOptions, Reason,
+    RevisionId, Sensitivity,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -46,7 +46,13 @@ pub(super) struct Records {
 #[utoipa::path(get, path = "/api/v1/records", security(("token" = ["package:read"])),
     responses((status = 200, description = "The heads, in startup order.", body = Records)))]
 pub(super) async fn list_records(caller: Caller) -> Result<Response> {
-    caller.run(|package| Ok(Json(Records { records: package.files()? }))).await
+    caller
+        .run(|package| {
+            Ok(Json(Records {
+                records: package.files()?,
+            }))
+        })
+        .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -83,7 +89,12 @@ pub(super) async fn read_record(
             MediaType::Markdown => "text/markdown; charset=utf-8",
             other => other.as_str(),
         };
-        Ok((etag(&record), [(CONTENT_TYPE, media_type)], record.bytes().to_vec()).into_response())
+        Ok((
+            etag(&record),
+            [(CONTENT_TYPE, media_type)],
+            record.bytes().to_vec(),
+        )
+            .into_response())
     });
     answer.await
 }
@@ -104,8 +115,14 @@ pub(super) struct Writing {
 
 impl From<Writing> for PutOptions {
     fn from(writing: Writing) -> Self {
-        let options = writing.sensitivity_level.into_iter().fold(Self::new(), Self::sensitivity);
-        let options = writing.confidence_score.into_iter().fold(options, Self::confidence);
+        let options = writing
+            .sensitivity_level
+            .into_iter()
+            .fold(Self::new(), Self::sensitivity);
+        let options = writing
+            .confidence_score
+            .into_iter()
+            .fold(options, Self::confidence);
         match writing.keep_on_conflict {
             Some(true) => options.keep_on_conflict(),
             _ => options,
@@ -133,7 +150,16 @@ pub(super) async fn write_record(
     Query(writing): Query<Writing>,
     Bytes(content): Bytes,
 ) -> Result<Response> {
-    caller.run(move |package| Ok(written(package.put_with(path, content, parent, &writing.into())?))).await
+    caller
+        .run(move |package| {
+            Ok(written(package.put_with(
+                path,
+                content,
+                parent,
+                &writing.into(),
+            )?))
+        })
+        .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -160,7 +186,10 @@ pub(super) async fn delete_record(
     Query(deleting): Query<Deleting>,
 ) -> Result<Response> {
     let answer = caller.run(move |package| {
-        let reason = deleting.reason.as_ref().map_or("no reason was given", Reason::as_str);
+        let reason = deleting
+            .reason
+            .as_ref()
+            .map_or("no reason was given", Reason::as_str);
         Ok(written(package.delete(path, head, reason)?))
     });
     answer.await
@@ -199,12 +228,16 @@ pub(super) async fn read_history(
     let (most, usual) = PAGE;
     let limit = limit.unwrap_or(usual);
     if !(1..=most).contains(&limit) {
-        return Err(Refusal::unfit(format_args!("give a limit from 1 to {most}")));
+        return Err(Refusal::unfit(format_args!(
+            "give a limit from 1 to {most}"
+        )));
     }
     let answer = caller.run(move |package| {
         let id = |past: &PastRevision| past.metadata.revision_id();
         let is_newer = |past: &PastRevision| from.is_some_and(|from| id(past) != from);
-        let page = package.history(&path)?.skip_while(|past| past.as_ref().is_ok_and(is_newer));
+        let page = package
+            .history(&path)?
+            .skip_while(|past| past.as_ref().is_ok_and(is_newer));
         let mut revisions = page.take(limit + 1).collect::<Result<Vec<_>, _>>()?;
         if let Some(from) = from.filter(|_| revisions.is_empty()) {
             return Err(Error::NotFound(format!("{path}: it has no revision {from}")).into());

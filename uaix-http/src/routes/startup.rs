@@ -9,8 +9,8 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use uaix_core::{
-    Binding, BootOptions, Credential, CredentialId, Digest, Error, Lease, PackageId, Packet, ProjectId,
-    Prompt, PromptOptions, Scope, Sensitivity, StoredPackage, Trigger,
+    Binding, BootOptions, Credential, CredentialId, Digest, Error, Lease, PackageId, Packet,
+    ProjectId, Prompt, PromptOptions, Scope, Sensitivity, StoredPackage, Trigger,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -39,7 +39,12 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub(super) fn new(project: ProjectId, package_id: PackageId, binding: Binding, credential: Credential) -> Self {
+    pub(super) fn new(
+        project: ProjectId,
+        package_id: PackageId,
+        binding: Binding,
+        credential: Credential,
+    ) -> Self {
         Self {
             project,
             package_id,
@@ -82,7 +87,9 @@ impl Readback {
 #[utoipa::path(get, path = "/api/v1/identity", security(("token" = [])),
     responses((status = 200, description = "The caller.", body = Readback)))]
 pub(super) async fn read_identity(caller: Caller) -> Result<Response> {
-    caller.run(|package| Ok(Json(Readback::of(&package)?))).await
+    caller
+        .run(|package| Ok(Json(Readback::of(&package)?)))
+        .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -116,15 +123,27 @@ pub(super) struct Startup {
 
 impl Situation {
     fn start(self, package: &StoredPackage) -> Result<Startup> {
-        let options = self.trigger.into_iter().fold(BootOptions::new(), BootOptions::trigger);
-        let options = self.clearance.into_iter().fold(options, BootOptions::clearance);
+        let options = self
+            .trigger
+            .into_iter()
+            .fold(BootOptions::new(), BootOptions::trigger);
+        let options = self
+            .clearance
+            .into_iter()
+            .fold(options, BootOptions::clearance);
         let packet = package.boot_with(&options)?;
         let prompt = match self.budget {
-            Some(tokens) => Some(packet.prompt_with(&PromptOptions::new().budget(tokens as usize))?),
+            Some(tokens) => {
+                Some(packet.prompt_with(&PromptOptions::new().budget(tokens as usize))?)
+            }
             None => (self.prompt == Some(true)).then(|| packet.prompt()),
         };
         // It is read last, so that a token that was revoked meanwhile gets nothing.
-        Ok(Startup { packet, prompt, readback: Readback::of(package)? })
+        Ok(Startup {
+            packet,
+            prompt,
+            readback: Readback::of(package)?,
+        })
     }
 }
 
@@ -151,7 +170,11 @@ pub(super) async fn start_up(
 ) -> Result<Response> {
     let answer = caller.at(id)?.run(move |package| {
         let json = serde_json::to_vec(&situation.start(&package)?);
-        Ok(sealed(&headers, "application/json", json.expect("a packet serializes")))
+        Ok(sealed(
+            &headers,
+            "application/json",
+            json.expect("a packet serializes"),
+        ))
     });
     answer.await
 }
@@ -164,5 +187,11 @@ pub(super) fn sealed(request: &HeaderMap, media_type: &'static str, body: Vec<u8
         return (StatusCode::NOT_MODIFIED, [(ETAG, etag)]).into_response();
     }
     let digest = format!("sha-256=:{}:", BASE64_STANDARD.encode(hash.as_bytes()));
-    ([(CONTENT_TYPE, media_type)], [(ETAG, etag)], [("content-digest", digest)], body).into_response()
+    (
+        [(CONTENT_TYPE, media_type)],
+        [(ETAG, etag)],
+        [("content-digest", digest)],
+        body,
+    )
+        .into_response()
 }

@@ -21,7 +21,13 @@ pub(super) struct Credentials {
 #[utoipa::path(get, path = "/api/v1/tokens", security(("token" = ["package:admin"])),
     responses((status = 200, description = "Oldest first.", body = Credentials)))]
 pub(super) async fn list_tokens(caller: Caller) -> Result<Response> {
-    caller.run(|package| Ok(Json(Credentials { credentials: package.credentials()? }))).await
+    caller
+        .run(|package| {
+            Ok(Json(Credentials {
+                credentials: package.credentials()?,
+            }))
+        })
+        .await
 }
 
 /// What a new token allows, which is never more than its issuer's does.
@@ -72,7 +78,10 @@ pub(super) struct Issued {
 pub(super) async fn issue_token(caller: Caller, Input(new): Input<NewToken>) -> Result<Response> {
     let answer = caller.run(|package| {
         let issued = package.issue_token(new.into())?;
-        Ok(Json(Issued { token: issued.token.expose_secret(), credential: issued.credential }))
+        Ok(Json(Issued {
+            token: issued.token.expose_secret(),
+            credential: issued.credential,
+        }))
     });
     answer.await
 }
@@ -82,5 +91,7 @@ pub(super) async fn issue_token(caller: Caller, Input(new): Input<NewToken>) -> 
     params(("id" = shapes::Id, Path, description = "The credential's id, and never the token."), OptionalKey),
     responses((status = 204, description = "It opens nothing any more, on any instance.")))]
 pub(super) async fn revoke_token(caller: Caller, Path(id): Path<CredentialId>) -> Result<Response> {
-    caller.run(move |package| Ok((StatusCode::NO_CONTENT, package.revoke_token(id)?))).await
+    caller
+        .run(move |package| Ok((StatusCode::NO_CONTENT, package.revoke_token(id)?)))
+        .await
 }
