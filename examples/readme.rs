@@ -10,3 +10,4 @@
 #![cfg_attr(doctest, doc = include_str!("../docs/cards.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/entities.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/review.md"))]
+#![cfg_attr(doctest, doc = include_str!("../docs/service.md"))]

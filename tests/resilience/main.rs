@@ -11,6 +11,7 @@ mod journey;
 mod kills;
 mod recorder;
 mod saves;
+mod service;
 mod syscalls;
 mod tampering;
 
@@ -52,7 +53,9 @@ on_every_store!(
     disposal::nothing_stored_holds_a_disposed_subjects_text,
     kills::killed_writers_lose_nothing,
     clients::eight_clients_leave_a_sound_history,
-    saves::a_world_follows_a_plain_model
+    saves::a_world_follows_a_plain_model,
+    service::the_21_scenarios_pass_over_sockets,
+    service::two_instances_are_one_service
 );
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use uaix_core::store::Store;
-use uaix_core::{Digest, Engine, Environment, IntegrityKey, Problem, ProblemKind};
+use uaix_core::{Digest, Engine, EngineBuilder, Environment, IntegrityKey, Problem, ProblemKind};
 use uaix_memory::Indexer;
 use uaix_memory::index::SearchIndex;
 
@@ -69,16 +69,21 @@ impl Keys {
         store: impl Store + 'static,
         index: Option<Arc<dyn SearchIndex>>,
     ) -> Engine {
-        let (mut builder, mut keys) = (Engine::builder(store), self.0.iter().cloned());
+        let mut builder = self.builder(store);
         if let Some(index) = index {
             let indexer = Indexer::new(index);
             builder = builder.index(Arc::new(indexer), None);
         }
+        builder.build()
+    }
+
+    /// An engine in the making, with these keys and no index.
+    pub(crate) fn builder(&self, store: impl Store + 'static) -> EngineBuilder {
+        let (mut builder, mut keys) = (Engine::builder(store), self.0.iter().cloned());
         if let Some(current) = keys.next() {
             builder = builder.integrity_key(current);
         }
         keys.fold(builder, |builder, key| builder.retired_integrity_key(key))
-            .build()
     }
 }
 

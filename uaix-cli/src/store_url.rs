@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use uaix_core::store::PackageKey;
+use uaix_core::store::{PackageKey, Store};
 use uaix_core::{Engine, Error, StoredPackage};
 use uaix_memory::index::SearchIndex;
 use uaix_store_file::FileStore;
@@ -87,24 +87,29 @@ impl StoreUrl {
     }
 
     pub(crate) fn open(&self, opening: Opening, keys: &Keys) -> Result<Engine, Error> {
+        let store = self.store(opening)?;
+        Ok(keys.engine(store, self.index()?))
+    }
+
+    pub(crate) fn store(&self, opening: Opening) -> Result<Box<dyn Store>, Error> {
         let create = opening == Opening::Creating;
         Ok(match self {
             Self::Sqlite(path) => {
                 let options = SqliteOptions::new()
                     .create(create)
                     .compact_on_erase(opening == Opening::Compacting);
-                keys.engine(SqliteStore::open_with(path, &options)?, self.index()?)
+                Box::new(SqliteStore::open_with(path, &options)?)
             }
-            Self::File(root) if create => keys.engine(FileStore::open(root)?, self.index()?),
-            Self::File(root) => keys.engine(FileStore::open_existing(root)?, self.index()?),
+            Self::File(root) if create => Box::new(FileStore::open(root)?),
+            Self::File(root) => Box::new(FileStore::open_existing(root)?),
             #[cfg(feature = "postgres")]
             Self::Postgres(url) => {
                 use uaix_store_postgres::{PostgresOptions, PostgresStore};
                 let options = PostgresOptions::new().create(create);
-                keys.engine(PostgresStore::connect_with(url, &options)?, self.index()?)
+                Box::new(PostgresStore::connect_with(url, &options)?)
             }
             #[cfg(feature = "dynamodb")]
-            Self::Dynamo(table) => keys.engine(open_dynamo(table, create)?, self.index()?),
+            Self::Dynamo(table) => Box::new(open_dynamo(table, create)?),
         })
     }
 
@@ -124,7 +129,7 @@ impl StoreUrl {
 /// A table that exists is only read, so that a role which may not create tables can use one.
 #[cfg(feature = "dynamodb")]
 fn open_dynamo(table: &str, create: bool) -> Result<uaix_store_dynamo::DynamoStore, Error> {
-    use uaix_core::store::{PackageFilter, PackageQuery, Store, StoreErrorKind};
+    use uaix_core::store::{PackageFilter, PackageQuery, StoreErrorKind};
 
     let store = uaix_store_dynamo::DynamoStore::from_env(table)?;
     let any = PackageQuery::new(

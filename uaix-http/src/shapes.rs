@@ -216,6 +216,8 @@ pub(crate) struct Status {
     conflicted: Vec<String>,
     logs: Vec<Name>,
     origin: Option<Origin>,
+    /// The template that it was spawned from.
+    template: Option<Name>,
 }
 
 /// The package that this one was forked from.

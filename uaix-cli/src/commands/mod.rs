@@ -14,6 +14,7 @@ mod init;
 mod list;
 mod log;
 mod maintain;
+mod master;
 mod memory;
 mod pack;
 mod patch;
@@ -22,10 +23,12 @@ mod record;
 mod review;
 mod saves;
 mod seal;
+mod serve;
 mod sign;
 mod starter;
 mod subject;
 mod tally;
+mod token;
 mod validate;
 
 use crate::context::Context;
@@ -84,5 +87,8 @@ commands! {
     Prune(maintain::Prune),
     Purge(maintain::Purge),
     Copy(copy::CopyTo),
+    Master(master::NewMaster),
+    Token(token::Tokens),
+    Serve(serve::Serve),
     Completions(completions::Completions),
 }

@@ -54,7 +54,8 @@ impl Keygen {
     }
 }
 
-fn write_secret(path: &Path, secret: &str) -> Result<()> {
+/// Writes a new file that its owner alone can read.
+pub(super) fn write_secret(path: &Path, secret: &str) -> Result<()> {
     let write = || {
         let folder = path.parent().unwrap_or(path);
         // A temporary file is its owner's alone from the start.

@@ -18,6 +18,8 @@ mod saves;
 mod scene;
 #[cfg(feature = "full")]
 mod servers;
+#[cfg(unix)]
+mod service;
 mod signatures;
 #[cfg(unix)]
 mod subjects;

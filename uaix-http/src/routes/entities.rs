@@ -48,7 +48,7 @@ about_profile! {
 }
 
 /// Register a subject's profile for one purpose
-#[utoipa::path(post, path = "/api/v1/entities/register", security(("token" = ["record:write"])),
+#[utoipa::path(post, path = "/api/v1/entities/register", security(("token" = ["package:read", "record:write"])),
     params(OptionalKey), request_body = Registration,
     extensions(("x-uaix-readback" = json!("/api/v1/entities/dossier"))),
     responses((status = 200, description = "Its id and revision.", body = entity::Written)))]
@@ -68,7 +68,7 @@ pub(super) async fn register_profile(
 /// Put an assertion forward
 ///
 /// No view has it until it is accepted, at `/api/v1/review/{id}` or by the review policy.
-#[utoipa::path(post, path = "/api/v1/entities/propose", security(("token" = ["record:write"])),
+#[utoipa::path(post, path = "/api/v1/entities/propose", security(("token" = ["package:read", "record:write"])),
     params(OptionalKey), request_body = Proposal,
     extensions(("x-uaix-readback" = json!("/api/v1/entities/dossier"))),
     responses((status = 200, description = "Its id, and whether it waits.", body = entity::Written)))]
@@ -86,7 +86,7 @@ pub(super) async fn propose_assertion(
 }
 
 /// Retract or replace an assertion, change the terms, or rebind the profile
-#[utoipa::path(post, path = "/api/v1/entities/correct", security(("token" = ["memory:review", "record:write"])),
+#[utoipa::path(post, path = "/api/v1/entities/correct", security(("token" = ["package:read", "memory:review"])),
     params(OptionalKey), request_body = Amendment,
     extensions(("x-uaix-readback" = json!("/api/v1/entities/dossier"))),
     responses((status = 200, description = "What it did, and the views that it made wrong.", body = entity::Corrected)))]
@@ -132,7 +132,7 @@ pub(super) async fn view_profile(
 }
 
 /// Export a profile as W3C PROV, for one recipient
-#[utoipa::path(post, path = "/api/v1/entities/prov", security(("token" = ["memory:review"])),
+#[utoipa::path(post, path = "/api/v1/entities/prov", security(("token" = ["package:read", "memory:review"])),
     params(OptionalKey), request_body = Handover,
     extensions(("x-uaix-readback" = json!("/api/v1/entities/audit")), ("x-uaix-effect" = json!("adds an audit record"))),
     responses((status = 200, description = "The document, and what it leaves out.", body = entity::ProvExport)))]
@@ -143,7 +143,7 @@ pub(super) async fn export_profile(caller: Caller, Input(to): Input<Handover>) -
 }
 
 /// Read a whole profile, as its reviewer
-#[utoipa::path(post, path = "/api/v1/entities/dossier", security(("token" = ["memory:review"])),
+#[utoipa::path(post, path = "/api/v1/entities/dossier", security(("token" = ["package:read", "memory:review"])),
     request_body = Profile, extensions(("x-uaix-effect" = json!("none"))),
     responses((status = 200, description = "Its terms, and every assertion.", body = entity::Dossier)))]
 pub(super) async fn read_dossier(caller: Caller, Input(named): Input<Profile>) -> Result<Response> {
@@ -160,7 +160,7 @@ pub(super) struct AuditTrail {
 }
 
 /// Read who was shown a profile
-#[utoipa::path(post, path = "/api/v1/entities/audit", security(("token" = ["memory:review"])),
+#[utoipa::path(post, path = "/api/v1/entities/audit", security(("token" = ["package:read", "memory:review"])),
     request_body = Profile, extensions(("x-uaix-effect" = json!("none"))),
     responses((status = 200, description = "Views, exports and refusals, oldest first.", body = AuditTrail)))]
 pub(super) async fn read_audit_trail(

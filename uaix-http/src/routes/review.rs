@@ -27,7 +27,7 @@ pub(super) struct Candidates {
 }
 
 /// List what waits for review
-#[utoipa::path(get, path = "/api/v1/review", security(("token" = ["memory:review"])), params(Selection),
+#[utoipa::path(get, path = "/api/v1/review", security(("token" = ["package:read", "memory:review"])), params(Selection),
     responses((status = 200, description = "Oldest first.", body = Candidates)))]
 pub(super) async fn list_candidates(
     caller: Caller,
@@ -66,7 +66,7 @@ pub(super) struct Decided {
 /// Accept, reject or defer a candidate
 ///
 /// Accepting and rejecting are final. Accepting writes it once, however often it is said.
-#[utoipa::path(post, path = "/api/v1/review/{id}", security(("token" = ["memory:review"])),
+#[utoipa::path(post, path = "/api/v1/review/{id}", security(("token" = ["package:read", "memory:review"])),
     params(("id" = shapes::EntryId, Path), OptionalKey), request_body = Ruling,
     extensions(("x-uaix-readback" = json!("/api/v1/review"))),
     responses((status = 200, description = "It is decided.", body = Decided)))]

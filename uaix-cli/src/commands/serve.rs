@@ -1,0 +1,184 @@
+//! `uaix serve`.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::json;
+use tracing::level_filters::LevelFilter;
+use uaix_http::{Limits, PublicUrl, Service, ServiceBuilder};
+use uaix_memory::{EmbeddedIndex, Indexer};
+
+use super::master;
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::search::ModelChoice;
+use crate::store_url::Opening;
+
+/// How long a startup waits for the search index.
+const INDEX_DEADLINE: Duration = Duration::from_secs(30);
+
+/// Serve the store over HTTP
+///
+/// It creates the store if there is none. Each token names its own project and package, so neither
+/// is given here. SIGINT or SIGTERM stops it once the requests under way are finished.
+#[derive(Debug, Args)]
+#[command(after_help = "\
+Examples:
+  uaix serve --master master.json
+  uaix serve --listen 127.0.0.1:9000 --public-url https://personas.example.com")]
+pub(crate) struct Serve {
+    /// Where to listen. Port 0 takes a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+
+    /// Honour this file of `uaix master`. Repeat it for more
+    #[arg(long = "master", value_name = "FILE")]
+    masters: Vec<PathBuf>,
+
+    /// Where clients reach the service, for the links that it publishes
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
+
+    /// Where an agent that cannot act finds a person [default: /review]
+    #[arg(long, value_name = "URL")]
+    review_url: Option<PublicUrl>,
+
+    /// The most bytes in a request's body [default: 272 MiB]
+    #[arg(long, value_name = "BYTES")]
+    max_body: Option<u64>,
+
+    /// The most time for one request, such as 30s [default: 2m]
+    #[arg(long, value_name = "TIME")]
+    timeout: Option<humantime::Duration>,
+
+    /// The most requests at once [default: 256]
+    #[arg(long, value_name = "N")]
+    max_requests: Option<NonZeroU32>,
+
+    /// The most requests a second of each token [default: 1000]
+    #[arg(long, value_name = "N")]
+    rate: Option<NonZeroU32>,
+
+    /// What to log on standard error: off, error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log: LevelFilter,
+
+    #[command(flatten)]
+    model: ModelChoice,
+}
+
+impl Serve {
+    pub(crate) fn run(self, context: &Context) -> Result<()> {
+        let failed = |error: io::Error| {
+            let message = format!(
+                "cannot listen on {}: {error}; choose another with --listen HOST:PORT",
+                self.listen
+            );
+            Failure::new("io", message)
+        };
+        // All that can be refused comes before the store is created.
+        let masters = self.masters.iter().map(|path| master::load(context, path));
+        let masters = masters.collect::<Result<Vec<_>>>()?;
+        let listener = TcpListener::bind(&self.listen).map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?;
+        let service = masters
+            .into_iter()
+            .fold(self.builder(context)?, ServiceBuilder::master);
+
+        tracing_subscriber::fmt()
+            .with_writer(io::stderr)
+            .with_max_level(self.log)
+            .with_target(false)
+            .init();
+        let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
+        runtime.block_on(async {
+            listener.set_nonblocking(true).map_err(failed)?;
+            let listener = tokio::net::TcpListener::from_std(listener).map_err(failed)?;
+            let stop = stop_signal().map_err(failed)?;
+            self.announce(context, address)?;
+            service.build().serve(listener, stop).await;
+            Ok(())
+        })
+    }
+
+    fn builder(&self, context: &Context) -> Result<ServiceBuilder> {
+        let (url, keys, model) = (context.url()?, context.keys()?, self.model.load()?);
+        let engine = keys.builder(url.store(Opening::Creating)?);
+        let index = url.index()?;
+        let index = index.unwrap_or_else(|| Arc::new(EmbeddedIndex::new()));
+        let indexer = Arc::new(
+            model
+                .into_iter()
+                .fold(Indexer::new(index), Indexer::embedder),
+        );
+        let engine = engine.index(indexer.clone(), INDEX_DEADLINE).build();
+
+        let limits = self
+            .max_body
+            .into_iter()
+            .fold(Limits::default(), Limits::body_bytes);
+        let limits = self
+            .timeout
+            .map(Into::into)
+            .into_iter()
+            .fold(limits, Limits::time);
+        let limits = self
+            .max_requests
+            .into_iter()
+            .fold(limits, Limits::concurrency);
+        let limits = self.rate.into_iter().fold(limits, Limits::rate);
+        let service = Service::builder(engine).indexer(indexer).limits(limits);
+        let service = self
+            .public_url
+            .iter()
+            .cloned()
+            .fold(service, ServiceBuilder::public_url);
+        Ok(self
+            .review_url
+            .iter()
+            .cloned()
+            .fold(service, ServiceBuilder::review_url))
+    }
+
+    fn announce(&self, context: &Context, address: SocketAddr) -> Result<()> {
+        if !address.ip().is_loopback() {
+            context.console.warn("other machines can reach this address, and tokens travel unencrypted; put TLS in front");
+        }
+        if self.masters.is_empty() {
+            context
+                .console
+                .note("no --master was given, so nobody can bootstrap a package");
+        }
+        let url = PublicUrl::from(address).to_string();
+        context.console.report(&json!({ "url": url }), |out| {
+            out.line(format_args!("Listening on {url}"));
+        })
+    }
+}
+
+/// The handlers are in place when this returns, so that no signal is missed.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

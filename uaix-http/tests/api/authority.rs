@@ -1,0 +1,328 @@
+//! Every route against every kind of caller.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use uaix_core::{Binding, Grant, PackageId, PutOptions, Scope, SystemEnvironment};
+
+use crate::rig::*;
+use crate::schema::departure;
+
+/// Each route that has data, and the scopes that it takes.
+const TABLE: [(&str, &str); 36] = [
+    ("POST /api/v1/packages/bootstrap", "package:create"),
+    ("POST /api/v2/agent/bootstrap", "package:create"),
+    ("GET /api/v1/packages/{id}", "package:read"),
+    ("POST /api/v1/packages/{id}/fork", "package:fork"),
+    ("GET /api/v1/packages/{id}/startup", "package:read"),
+    ("GET /api/v1/identity", ""),
+    (
+        "POST /api/v1/packages/import",
+        "package:admin record:write record:govern",
+    ),
+    ("GET /api/v1/packages/{id}/export", "package:read"),
+    ("GET /api/v1/records", "package:read"),
+    ("GET /api/v1/records/{path}", "package:read"),
+    ("PUT /api/v1/records/{path}", "record:write"),
+    (
+        "DELETE /api/v1/records/{path}",
+        "record:write record:govern",
+    ),
+    ("GET /api/v1/history/{path}", "package:read"),
+    ("GET /api/v1/conflicts", "package:read"),
+    (
+        "POST /api/v1/conflicts/{path}",
+        "record:write record:govern",
+    ),
+    ("POST /api/v1/leases", "record:write"),
+    ("PUT /api/v1/leases/{id}", "record:write"),
+    ("DELETE /api/v1/leases/{id}", "record:write"),
+    ("GET /api/v1/tokens", "package:admin"),
+    ("POST /api/v1/tokens", "package:admin"),
+    ("DELETE /api/v1/tokens/{id}", "package:admin"),
+    ("POST /api/v1/matm/trajectories", "matm:produce"),
+    ("POST /api/v1/matm/notes", "matm:produce"),
+    ("POST /api/v1/matm/query", "matm:consume"),
+    ("POST /api/v1/matm/forget", "package:admin"),
+    ("GET /api/v1/review", "package:read memory:review"),
+    ("POST /api/v1/review/{id}", "package:read memory:review"),
+    ("GET /api/v1/review-policy", "package:read"),
+    ("PUT /api/v1/review-policy", "package:admin"),
+    (
+        "POST /api/v1/entities/register",
+        "package:read record:write",
+    ),
+    ("POST /api/v1/entities/propose", "package:read record:write"),
+    ("POST /api/v1/entities/view", "package:read"),
+    (
+        "POST /api/v1/entities/correct",
+        "package:read memory:review",
+    ),
+    ("POST /api/v1/entities/prov", "package:read memory:review"),
+    (
+        "POST /api/v1/entities/dossier",
+        "package:read memory:review",
+    ),
+    ("POST /api/v1/entities/audit", "package:read memory:review"),
+];
+
+fn about(mut fields: Value) -> Value {
+    (fields["subject"], fields["purpose"]) = (json!("accounts:1"), json!("dialogue"));
+    fields
+}
+
+/// Sets the scene for `route`, and gives a request to it that the holder of `token` can make.
+fn sample(rig: &Rig, route: &str, token: &str) -> Call {
+    let (method, pattern) = route.split_once(' ').unwrap();
+    let post = |path: &str, body| {
+        rig.call("POST", &format!("/api/v1/{path}"))
+            .json(body)
+            .send()
+            .ok()
+    };
+    let id_of = |answer: Value| answer["id"].as_str().unwrap().to_owned();
+    let change = json!({ "expect": "any", "reason": "a test" });
+    let terms = json!({ "recipients": ["narrator"] });
+    let claim = json!({ "predicate": "rank", "value": { "type": "text", "text": "knight" }, "class": "self_report", "evidence": [{ "origin": "him" }] });
+    let registration = about(json!({ "terms": terms, "change": change }));
+    let proposal = about(json!({ "assertion": claim, "change": change }));
+    let (mut id, mut query) = ("{ada}".to_owned(), "");
+    if pattern.contains("/entities/") && !pattern.ends_with("register")
+        || pattern.contains("/review")
+    {
+        post("entities/register", registration.clone());
+        id = id_of(post("entities/propose", proposal.clone()));
+    }
+    let body = match pattern.rsplit_once("/api/").unwrap().1[3..].trim_end_matches("/{path}") {
+        "packages/bootstrap" | "agent/bootstrap" | "packages/{id}/fork" => {
+            json!({ "agent_identity_binding": "new" })
+        }
+        "packages/import" => {
+            return rig
+                .call(method, pattern)
+                .by(token)
+                .body(source("Calm.").to_bytes().unwrap());
+        }
+        "packages/{id}/startup" => {
+            query = "?prompt=true";
+            json!({})
+        }
+        "conflicts" => {
+            let kept =
+                rig.ada
+                    .put_with(NOTES, "Other.", None, &PutOptions::new().keep_on_conflict());
+            assert_eq!(kept.unwrap_err().code(), "conflict");
+            let theirs = rig.ada.conflicts().unwrap()[0].theirs[0].revision_id();
+            json!({ "head": rig.head(), "candidates": [theirs], "choose": theirs })
+        }
+        "leases/{id}" => {
+            id = id_of(rig.call("POST", "/api/v1/leases").by(token).send().ok());
+            json!({})
+        }
+        "tokens" => json!({ "scopes": [] }),
+        "tokens/{id}" => {
+            id = id_of(post("tokens", json!({}))["credential"].take());
+            json!({})
+        }
+        memory @ ("matm/trajectories" | "matm/notes" | "matm/query") => {
+            query = "?pool=lore";
+            let lore = uaix_memory::Memory::new(rig.project.package("lore").unwrap());
+            lore.remember([uaix_memory::Note::new("Oil.")]).unwrap();
+            match memory {
+                "matm/trajectories" => {
+                    json!([{ "goal": "g", "success": true, "steps": [{ "observation": "o", "action": "a" }] }])
+                }
+                _ => json!({ "text": "oil" }),
+            }
+        }
+        "matm/forget" => post("matm/notes", json!({ "text": "Oil." })),
+        "review/{id}" => json!({ "verdict": "accepted", "reason": "true" }),
+        "review-policy" => json!({ "hold_notes": true, "hold_classes": [] }),
+        "entities/register" => registration,
+        "entities/propose" => proposal,
+        "entities/view" => about(json!({ "request": { "recipient": "narrator" } })),
+        "entities/correct" => {
+            about(json!({ "correction": { "correction": "terms", "terms": {} }, "change": change }))
+        }
+        "entities/prov" => about(json!({ "recipient": "narrator" })),
+        "entities/dossier" | "entities/audit" => about(json!({})),
+        _ => json!({}),
+    };
+    let call = rig.call(
+        method,
+        &(pattern.replace("{id}", &id).replace("{path}", NOTES) + query),
+    );
+    let call = call.by(token).header("if-match", rig.head());
+    if method == "GET" {
+        call
+    } else {
+        call.json(body)
+    }
+}
+
+#[test]
+fn the_table_has_every_route_that_is_not_open_and_the_open_ones_are_known() {
+    let document = Rig::new().get("/openapi.json");
+    let (mut guarded, mut open) = (BTreeSet::new(), Vec::new());
+    for (path, item) in document["paths"].as_object().unwrap() {
+        for (method, operation) in item.as_object().unwrap() {
+            match operation["security"][0]
+                .as_object()
+                .unwrap()
+                .values()
+                .next()
+            {
+                Some(scopes) => {
+                    let scopes: Vec<String> = serde_json::from_value(scopes.clone()).unwrap();
+                    guarded.insert((
+                        format!("{} {path}", method.to_uppercase()),
+                        scopes.join(" "),
+                    ));
+                }
+                None => open.push(format!("{method} {path}")),
+            }
+        }
+    }
+    assert_eq!(
+        guarded,
+        TABLE
+            .map(|(route, scopes)| (route.to_owned(), scopes.to_owned()))
+            .into()
+    );
+    open.sort();
+    let expected = ".well-known/uaix-agent-access.json api/v1/no-op healthz llms.txt metrics openapi.json readyz review";
+    assert_eq!(
+        open,
+        Vec::from_iter(expected.split(' ').map(|path| format!("get /{path}")))
+    );
+}
+
+#[test]
+fn each_route_admits_its_scopes_alone_and_answers_as_documented() {
+    for (route, scopes) in TABLE {
+        println!("{route}");
+        let (rig, is_masters) = (Rig::new(), scopes == "package:create");
+        let document = rig.get("/openapi.json");
+        for name in ["lore", "bea"] {
+            rig.project.import(name, &source("Calm.")).unwrap();
+        }
+        let grant = |scopes: Vec<Scope>| Grant::new(scopes).pool(Binding::new("lore").unwrap());
+        let needed: Vec<Scope> = scopes
+            .split(' ')
+            .filter_map(|scope| scope.parse().ok())
+            .collect();
+        let exact = if is_masters {
+            rig.master.clone()
+        } else {
+            rig.token(grant(needed.clone()))
+        };
+        let call = sample(&rig, route, &exact);
+
+        let revoked = rig.ada.issue_token(Grant::admin()).unwrap();
+        rig.ada.revoke_token(revoked.credential.id).unwrap();
+        let all_but = |lacking| {
+            Scope::ALL
+                .iter()
+                .copied()
+                .filter(|scope| *scope != lacking)
+                .collect()
+        };
+        let lacking: Vec<_> = needed
+            .iter()
+            .map(|&scope| rig.token(grant(all_but(scope))))
+            .collect();
+        let foreign = rig
+            .project
+            .package("bea")
+            .unwrap()
+            .issue_token(Grant::admin())
+            .unwrap()
+            .token;
+        let state =
+            || ["ada", "lore"].map(|name| rig.project.package(name).unwrap().status().unwrap());
+        let before = state();
+
+        let anonymous = call.clone().without("authorization").send();
+        anonymous.refused(401, "unauthenticated");
+        assert_eq!(anonymous.header("www-authenticate"), "Bearer");
+        let other_kind = if is_masters { &rig.admin } else { &rig.master };
+        let unknown_master = uaix_core::Master::generate("game").unwrap().expose_secret();
+        for token in [other_kind, &revoked.token.expose_secret(), &unknown_master] {
+            call.clone()
+                .by(token)
+                .send()
+                .refused(401, "unauthenticated");
+        }
+        for token in &lacking {
+            call.clone().by(token).send().refused(403, "forbidden");
+        }
+        // Where the URL names no package, a foreign token acts on its own.
+        let answer = call.clone().by(&foreign.expose_secret()).send();
+        assert!(!String::from_utf8_lossy(&answer.body).contains(&rig.ada.id().to_string()));
+        assert!(answer.status < 500 && (answer.status >= 400 || !route.contains("{id}")));
+        assert_eq!(state(), before);
+
+        let answer = call.send();
+        assert!(matches!(answer.status, 200 | 204), "{}", answer.json());
+        let (method, path) = route.split_once(' ').unwrap();
+        let operation = &document["paths"][path][method.to_lowercase()];
+        let described = &operation["responses"][answer.status.to_string()];
+        assert!(described.is_object());
+        let schema = &described["content"]["application/json"]["schema"];
+        assert_eq!(departure(&document, schema, &answer.json()), None);
+        if method == "GET" {
+            assert_eq!(state(), before);
+        } else if operation["parameters"]
+            .to_string()
+            .contains("Idempotency-Key")
+        {
+            let replay = call.send();
+            assert_eq!((replay.status, replay.body), (answer.status, answer.body));
+        }
+    }
+}
+
+#[test]
+fn a_foreign_package_and_an_absent_one_give_the_same_response() {
+    let rig = Rig::new();
+    let foreign = rig
+        .project
+        .import("bea", &source("Calm."))
+        .unwrap()
+        .package_id;
+    for (route, _) in TABLE
+        .into_iter()
+        .filter(|(route, _)| route.contains("packages/{id}"))
+    {
+        let [foreign, absent] = [foreign, PackageId::mint(&SystemEnvironment)].map(|id| {
+            let mut call = sample(&rig, route, &rig.admin);
+            call.url = call.url.replace(&rig.ada.id().to_string(), &id.to_string());
+            let mut answer = call.send();
+            answer.refused(404, "not_found");
+            answer
+                .headers
+                .remove("x-request-id")
+                .and(answer.headers.remove("date"));
+            (answer.headers, answer.body)
+        });
+        assert_eq!(foreign, absent, "{route}");
+    }
+}
+
+#[test]
+fn a_token_counts_only_as_a_bearer_in_authorization() {
+    let rig = Rig::new();
+    let bare = |path: &str| rig.call("GET", path).without("authorization");
+    for call in [
+        bare(&format!("/api/v1/records?access_token={}", rig.admin)),
+        bare("/api/v1/records").header("cookie", format!("token={}", rig.admin)),
+        bare("/api/v1/records").header("authorization", format!("Basic {}", rig.admin)),
+    ] {
+        call.send().refused(401, "unauthenticated");
+    }
+    rig.ada.acquire_lease(Duration::from_secs(60)).unwrap();
+    let identity =
+        bare("/api/v1/identity").header("authorization", format!("bearer {}", rig.admin));
+    assert_eq!(identity.send().ok()["lease"]["epoch"], 1);
+}

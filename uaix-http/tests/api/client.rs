@@ -1,0 +1,117 @@
+//! The client, through a relay that spoils answers.
+
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::thread;
+use std::time::Duration;
+
+use uaix_http::client::{Client, Error};
+
+use crate::rig::*;
+
+/// A client whose first `times` answers are spoiled. Each connection carries one request.
+fn spoiled(rig: &Rig, times: usize, spoil: fn(String) -> String) -> Client {
+    let (listener, service) = (TcpListener::bind("127.0.0.1:0").unwrap(), rig.address);
+    let url = listener.local_addr().unwrap().into();
+    thread::spawn(move || {
+        for (number, client) in listener.incoming().enumerate() {
+            let (mut client, mut server) = (client.unwrap(), TcpStream::connect(service).unwrap());
+            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            thread::spawn(move || io::copy(&mut from, &mut to));
+            let mut answer = Vec::new();
+            while !answer.ends_with(b"}")
+                || serde_json::from_slice::<serde_json::Value>(body(&answer)).is_err()
+            {
+                let mut buffer = [0; 4096];
+                let length = server.read(&mut buffer).unwrap();
+                answer.extend(&buffer[..length]);
+            }
+            let answer = String::from_utf8(answer).unwrap();
+            client
+                .write_all(
+                    if number < times {
+                        spoil(answer)
+                    } else {
+                        answer
+                    }
+                    .as_bytes(),
+                )
+                .unwrap();
+            let _ = client.shutdown(Shutdown::Both);
+        }
+    });
+    Client::new(url, rig.admin.parse().unwrap())
+}
+
+fn body(answer: &[u8]) -> &[u8] {
+    &answer[answer.iter().position(|byte| *byte == b'{').unwrap_or(0)..]
+}
+
+#[test]
+fn a_write_whose_answers_are_lost_lands_once() {
+    let rig = Rig::new();
+    let head = rig.ada.get(NOTES).unwrap().revision_id();
+    let written = spoiled(&rig, 2, |_| String::new())
+        .put(NOTES, "Once.", head)
+        .unwrap();
+    assert_eq!(written.to_string(), rig.head());
+    assert_eq!(rig.ada.history(NOTES).unwrap().count(), 2);
+}
+
+#[test]
+fn a_cut_or_altered_startup_is_never_a_packet() {
+    let rig = Rig::new();
+    let cut: fn(String) -> String = |answer| answer[..answer.len() - 200].into();
+    for (spoil, code) in [
+        (cut, "unreachable"),
+        (|answer| answer.replace("Calm.", "Cold."), "unverified"),
+    ] {
+        assert_eq!(
+            spoiled(&rig, 1, spoil)
+                .with_retries(0)
+                .boot()
+                .unwrap_err()
+                .code(),
+            code
+        );
+        assert_eq!(
+            spoiled(&rig, 1, spoil).boot().unwrap().prompt(),
+            rig.ada.boot().unwrap().prompt()
+        );
+    }
+}
+
+#[test]
+fn each_call_reaches_its_route() {
+    let rig = Rig::new();
+    let client = Client::new(rig.address.into(), rig.admin.parse().unwrap());
+    let odd = ".uai/maps/100% north #2.png";
+    let created = client.put(odd, [0, 255], None).unwrap();
+    assert_eq!(client.get(odd).unwrap(), (vec![0, 255], created));
+    let Err(Error::Refused(stale)) = client.put(odd, [1], None) else {
+        panic!()
+    };
+    assert_eq!((stale.status, stale.head), (409, Some(created)));
+    assert_eq!(
+        client
+            .import(&client.export().unwrap())
+            .unwrap()
+            .outcome
+            .as_str(),
+        "unchanged"
+    );
+
+    let lease = client.acquire_lease(Duration::from_secs(60)).unwrap();
+    assert!(
+        client
+            .renew_lease(lease.id, Duration::from_secs(600))
+            .unwrap()
+            .expires_at
+            > lease.expires_at
+    );
+    client.release_lease(lease.id).unwrap();
+    assert_eq!(
+        client.with_lease(lease.id).boot().unwrap_err().code(),
+        "lease_lost"
+    );
+}

@@ -1,0 +1,85 @@
+//! What the service publishes about itself.
+
+use uaix_interop::routes::{Client, LLMS_PATH, Level, MANIFEST_PATH, Manifest, Outcome, Step};
+
+use crate::rig::*;
+
+#[test]
+fn the_manifest_has_every_route_and_no_finding() {
+    let rig = Rig::new();
+    let manifest = Manifest::from_bytes(&rig.call("GET", MANIFEST_PATH).send().body).unwrap();
+    let llms_txt = String::from_utf8(rig.call("GET", LLMS_PATH).send().body).unwrap();
+    let report = manifest.validate(Some(&llms_txt));
+    assert!(report.findings.is_empty(), "{:#?}", report.findings);
+    assert!(
+        report
+            .rules
+            .iter()
+            .any(|verdict| verdict.outcome == Outcome::Passed)
+    );
+
+    let document = rig.get("/openapi.json");
+    let paths = document["paths"].as_object().unwrap();
+    assert_eq!(
+        manifest.routes().len(),
+        paths
+            .values()
+            .map(|item| item.as_object().unwrap().len())
+            .sum::<usize>()
+    );
+    for route in manifest.routes() {
+        let mut links = route
+            .restore_readback_url_field
+            .iter()
+            .chain(&route.path)
+            .chain(&route.human_review_url);
+        assert!(links.all(|path| paths.contains_key(path)), "{route:?}");
+    }
+    let bootstrap = manifest.route("bootstrap").unwrap();
+    assert_eq!(
+        bootstrap.required_fields.as_ref().unwrap(),
+        &["Idempotency-Key", "agent_identity_binding"]
+    );
+    assert!(
+        !bootstrap
+            .resolve(&Client::at_level(Level::L1))
+            .contains(&Step::Direct)
+    );
+}
+
+#[test]
+fn a_client_that_cannot_post_is_given_the_no_op_and_a_page_that_exists() {
+    let rig = Rig::new();
+    let answer = rig
+        .call("GET", "/api/v1/packages/bootstrap?agent_identity_binding=x")
+        .by(&rig.master)
+        .send();
+    let no_op = rig.get("/api/v1/no-op");
+    assert_eq!(answer.refused(405, "method_not_allowed")["no_op"], no_op);
+    assert_eq!(
+        (answer.header("allow"), &no_op["code"]),
+        ("POST", &"human_review_required".into())
+    );
+    assert_eq!(
+        rig.call("GET", no_op["url"].as_str().unwrap())
+            .send()
+            .status,
+        200
+    );
+    assert_eq!(rig.project.packages().unwrap().len(), 1);
+}
+
+#[test]
+fn metrics_count_by_the_route_s_pattern_and_never_its_url() {
+    let rig = Rig::new();
+    rig.get("/readyz");
+    rig.call("GET", RECORD).send();
+    rig.call("GET", "/secret-name")
+        .send()
+        .refused(404, "no_such_route");
+    let page = String::from_utf8(rig.call("GET", "/metrics").send().body).unwrap();
+    assert!(page.contains(r#"uaix_http_requests_total{status="200",method="GET",route="/api/v1/records/{*path}"} 1"#), "{page}");
+    assert!(
+        page.contains(r#"status="404""#) && !page.contains("secret-name") && !page.contains(NOTES)
+    );
+}

@@ -1,0 +1,11 @@
+//! The service over real sockets, on the store in memory. The root package tries the other stores.
+
+mod authority;
+#[cfg(feature = "client")]
+mod client;
+mod discovery;
+mod limits;
+mod requests;
+mod rig;
+mod schema;
+mod suite;
