@@ -1,5 +1,7 @@
 //! The little that can be told from a manifest's free text, which is taken to be English.
 
+use super::route::is_link;
+
 const NEGATIONS: [&str; 9] = [
     "no", "not", "never", "dont", "without", "nor", "avoid", "instead", "rather",
 ];
@@ -28,9 +30,23 @@ pub(super) fn mentions(text: &str, any_of: &[&str]) -> bool {
         .any(|word| any_of.contains(&word.as_str()))
 }
 
+/// The words in a link tell the reader nothing, and its dots end no sentence.
+fn without_links(text: &str) -> String {
+    let pieces = text.split_inclusive(char::is_whitespace).map(|piece| {
+        let word = piece.trim_end().trim_end_matches(['.', ',', ';', '!']);
+        if is_link(word) {
+            &piece[word.len()..]
+        } else {
+            piece
+        }
+    });
+    pieces.collect()
+}
+
 /// Whether a sentence has one of the words with no negation before it. A condition at its start,
 /// as in "If you do not have a token, …", is no part of what it tells the reader to do.
 fn urges(text: &str, any_of: &[&str], also_negating: &[&str]) -> bool {
+    let text = without_links(text);
     text.split(['.', ';', '!', '\n']).any(|sentence| {
         let is_condition = |clause| {
             words(clause)
@@ -113,6 +129,7 @@ mod tests {
             "Stop; never retry, guess or invent.",
             "Don't retry.",
             "Stop retrying.",
+            "Give your user https://example.org/try-again and stop.",
         ] {
             assert!(!urges_persisting(text), "{text}");
         }
