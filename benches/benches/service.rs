@@ -15,7 +15,7 @@ use uaix_store_sqlite::SqliteStore;
 const CONNECTIONS: usize = 64;
 /// How many startups go with each write.
 const STARTUPS: usize = 4;
-const PATH: &str = ".uai/personality/voice.uai";
+const PATH: &str = ".uai/personality/relationship_style.uai";
 /// Set for a process that is an instance: the store's file.
 const INSTANCE: &str = "UAIX_LOAD_INSTANCE";
 
@@ -127,7 +127,7 @@ fn work(mut caller: impl Caller, until: Instant) -> Result<Tally> {
             tally.startups.push(began.elapsed());
         }
         let (text, began) = (
-            format!("Hoarse, on day {}.\n", tally.writes.len()),
+            format!("Warmer, on day {}.\n", tally.writes.len()),
             Instant::now(),
         );
         tally

@@ -29,9 +29,6 @@ impl<S: Sync> FromRequestParts<S> for Caller {
             package = package.with_lease(lease.parse()?);
         }
         let OptionalKey(key) = OptionalKey::of(&parts.headers)?;
-        if let Some(key) = &key {
-            package = package.with_key(key)?;
-        }
         Ok(Self { package, key, slot })
     }
 }
@@ -46,12 +43,21 @@ impl Caller {
         }
     }
 
+    /// For a call whose answer must not be stored, and so cannot be replayed.
+    pub(crate) fn without_key(self) -> Self {
+        Self { key: None, ..self }
+    }
+
     /// Calls the engine, and serializes its answer, off the runtime's threads.
     pub(crate) async fn run<R: IntoResponse>(
         self,
         work: impl FnOnce(StoredPackage) -> Result<R> + Send + 'static,
     ) -> Result<Response> {
-        let Self { package, slot, .. } = self;
+        let Self { package, key, slot } = self;
+        let package = match key {
+            Some(key) => package.with_key(key)?,
+            None => package,
+        };
         slot.run(|| Ok(work(package)?.into_response())).await
     }
 }

@@ -30,6 +30,19 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let query = parts.uri.query().unwrap_or_default();
+        // The reader takes an empty value for an absent one, so `clearance=` would hide nothing.
+        let has_no_value = |pair: &str| {
+            pair.split_once('=')
+                .is_none_or(|(_, value)| value.is_empty())
+        };
+        if let Some(pair) = query
+            .split('&')
+            .find(|pair| !pair.is_empty() && has_no_value(pair))
+        {
+            return Err(Refusal::unfit(format_args!(
+                "the query: {pair:?} has no value; give one, or leave it out"
+            )));
+        }
         let reader = serde_html_form::Deserializer::from_bytes(query.as_bytes());
         let parsed = serde_path_to_error::deserialize(reader);
         parsed

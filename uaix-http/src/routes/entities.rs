@@ -114,14 +114,14 @@ pub(super) struct Viewed {
 
 /// Recall a profile, for one recipient
 #[utoipa::path(post, path = "/api/v1/entities/view", security(("token" = ["package:read"])),
-    params(OptionalKey), request_body = Viewing,
+    request_body = Viewing,
     extensions(("x-uaix-readback" = json!("/api/v1/entities/audit")), ("x-uaix-effect" = json!("adds an audit record"))),
     responses((status = 200, description = "The claims, with their doubts.", body = Viewed)))]
 pub(super) async fn view_profile(
     caller: Caller,
     Input(viewing): Input<Viewing>,
 ) -> Result<Response> {
-    let answer = caller.run(move |package| {
+    let answer = caller.without_key().run(move |package| {
         let view = viewing.profile(package).view(&viewing.request)?;
         Ok(Json(Viewed {
             text: view.render(),
@@ -133,11 +133,12 @@ pub(super) async fn view_profile(
 
 /// Export a profile as W3C PROV, for one recipient
 #[utoipa::path(post, path = "/api/v1/entities/prov", security(("token" = ["package:read", "memory:review"])),
-    params(OptionalKey), request_body = Handover,
+    request_body = Handover,
     extensions(("x-uaix-readback" = json!("/api/v1/entities/audit")), ("x-uaix-effect" = json!("adds an audit record"))),
     responses((status = 200, description = "The document, and what it leaves out.", body = entity::ProvExport)))]
 pub(super) async fn export_profile(caller: Caller, Input(to): Input<Handover>) -> Result<Response> {
     caller
+        .without_key()
         .run(move |package| Ok(Json(to.profile(package).export_prov(&to.recipient)?)))
         .await
 }

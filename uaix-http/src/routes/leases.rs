@@ -17,7 +17,7 @@ use crate::shapes;
 #[serde(deny_unknown_fields, default)]
 pub(super) struct Term {
     /// How long the lease lasts from now, unless it is renewed.
-    #[schema(minimum = 1)]
+    #[schema(format = Int64, minimum = 1, maximum = 4294967295_u32)]
     lifetime_seconds: u32,
 }
 

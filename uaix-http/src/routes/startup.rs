@@ -106,7 +106,7 @@ pub(super) struct Situation {
     /// Add the prompt.
     prompt: Option<bool>,
     /// Add the prompt, without as many optional records as it takes to fit this many tokens.
-    budget: Option<u32>,
+    budget: Option<usize>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -133,9 +133,7 @@ impl Situation {
             .fold(options, BootOptions::clearance);
         let packet = package.boot_with(&options)?;
         let prompt = match self.budget {
-            Some(tokens) => {
-                Some(packet.prompt_with(&PromptOptions::new().budget(tokens as usize))?)
-            }
+            Some(tokens) => Some(packet.prompt_with(&PromptOptions::new().budget(tokens))?),
             None => (self.prompt == Some(true)).then(|| packet.prompt()),
         };
         // It is read last, so that a token that was revoked meanwhile gets nothing.

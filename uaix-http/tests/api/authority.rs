@@ -279,6 +279,8 @@ fn each_route_admits_its_scopes_alone_and_answers_as_documented() {
         {
             let replay = call.send();
             assert_eq!((replay.status, replay.body), (answer.status, answer.body));
+        } else {
+            call.send().ok();
         }
     }
 }

@@ -167,9 +167,10 @@ fn a_misspelt_field_is_refused_and_a_byte_order_mark_is_not() {
         issue(body).refused(400, "bad_request");
     }
     issue("\u{feff}{\r\n}\r\n").ok();
-    rig.call("GET", "/api/v1/packages/{ada}/export?clearence=Public")
-        .send()
-        .refused(422, "invalid_argument");
+    for query in ["clearence=Public", "clearance=", "clearance"] {
+        let export = rig.call("GET", &format!("/api/v1/packages/{{ada}}/export?{query}"));
+        export.send().refused(422, "invalid_argument");
+    }
 }
 
 #[test]
