@@ -67,16 +67,18 @@ fn pointer(place: &Place) -> String {
 pub(super) struct Document {
     pub(super) kind: SourceKind,
     pub(super) json: Json,
+    /// What a strict parse would have refused, and how it was read.
+    pub(super) flaws: Vec<String>,
 }
 
 impl Document {
     pub(super) fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        let json = loose::parse(bytes)?;
+        let (json, flaws) = Json::parse_lenient(&loose::decode(bytes)?)?;
         let kind = kind_of(&json).ok_or_else(|| {
             let help = "if it is a persona in another form, import it with a mapping";
             refuse("the JSON is neither a character card nor a lorebook", help)
         })?;
-        Ok(Self { kind, json })
+        Ok(Self { kind, json, flaws })
     }
 
     /// A document that has nothing but what names its kind.
@@ -84,6 +86,7 @@ impl Document {
         let mut blank = Self {
             kind,
             json: loose::OBJECT,
+            flaws: Vec::new(),
         };
         blank.become_a(kind);
         blank

@@ -207,6 +207,9 @@ impl<'a> Export<'a> {
         };
         let is_foreign = source.is_none() && !is_card && !is_book;
         let base = source.and_then(|source| self.usable(source, kind));
+        for flaw in base.iter().flat_map(|base| &base.flaws) {
+            self.omit("a flaw in the source's JSON", flaw);
+        }
         let is_as_it_came = base.as_ref().is_some_and(|base| base.kind == kind);
         let mut document = base.unwrap_or_else(|| Document::blank(kind));
         for field in &FIELDS {

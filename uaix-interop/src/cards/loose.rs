@@ -2,14 +2,14 @@
 
 use uaix_core::{Dimension, Json, Problem, normalize};
 
-/// Parses a file in any encoding that a record may be saved in.
-pub(super) fn parse(bytes: &[u8]) -> Result<Json, Problem> {
+/// The text of a file in any encoding that a record may be saved in.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, Problem> {
     let converted = normalize(&Dimension::Identity.path(), bytes.to_vec());
     let (bytes, _) = converted.map_err(|mut problem| {
         problem.file = None;
         problem
     })?;
-    Json::parse(&String::from_utf8_lossy(&bytes))
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 pub(super) fn pretty(value: &impl serde::Serialize) -> Vec<u8> {

@@ -39,7 +39,7 @@ impl Mapping {
     pub fn from_json(bytes: &[u8]) -> Result<Self, Problem> {
         const FORM: &str =
             r#"write it as {"version": 1, "profile": "villager", "fields": {"/name": "identity"}}"#;
-        let json = loose::parse(bytes)?;
+        let json = Json::parse(&loose::decode(bytes)?)?;
         if json
             .get("version")
             .is_some_and(|v| loose::number(v) != Some(VERSION))
@@ -87,7 +87,7 @@ impl Mapping {
     /// Takes the JSON file `persona` apart. Values go into their records as they are.
     pub fn apply(&self, persona: &[u8]) -> Result<Source, Problem> {
         check_size("the JSON", persona.len())?;
-        let json = loose::parse(persona)?;
+        let (json, flaws) = Json::parse_lenient(&loose::decode(persona)?)?;
         if self.fields.iter().all(|f| json.pointer(&f.from).is_none()) {
             let cause = "the JSON has none of the mapping's fields";
             return Err(Problem::new(
@@ -108,6 +108,7 @@ impl Mapping {
             }
         }
         source.list_unmapped(&json);
+        source.note_flaws(&flaws);
         Ok(source)
     }
 }

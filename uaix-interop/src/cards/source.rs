@@ -152,7 +152,14 @@ impl Source {
         self.note_oddities(document);
     }
 
+    pub(super) fn note_flaws(&mut self, flaws: &[String]) {
+        for flaw in flaws {
+            self.note(format!("{flaw}, and the source is kept as it came"));
+        }
+    }
+
     fn note_oddities(&mut self, document: &Document) {
+        self.note_flaws(&document.flaws);
         if document.kind.version().is_some() && document.value(&NAME).is_none() {
             self.note("the card has no name, so {{char}} stays as it is");
         }

@@ -35,7 +35,16 @@ impl Json {
     /// Whatever would let two different documents hash alike is refused too: a duplicate key, and
     /// an integer that a double neither holds exactly nor writes the same way.
     pub fn parse(text: &str) -> Result<Self, Problem> {
-        parse::document(text)
+        Ok(parse::document(text, true)?.0)
+    }
+
+    /// Parses what other programs wrote, much as JavaScript does, with a remark on each kind of
+    /// thing that [`parse`](Self::parse) would refuse.
+    ///
+    /// The last of two equal keys counts, a long integer is rounded, and half a surrogate pair
+    /// reads as U+FFFD. Different texts may thus give one value, so keep the text if that matters.
+    pub fn parse_lenient(text: &str) -> Result<(Self, Vec<String>), Problem> {
+        parse::document(text, false)
     }
 
     /// Parses a file as an editor saved it: UTF-8 or UTF-16, with or without a byte order mark.

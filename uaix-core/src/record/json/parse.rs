@@ -1,13 +1,46 @@
-//! The strict parser. It sees each number's spelling and each key, which serde does not show.
+//! The parser. It sees each number's spelling and each key, which serde does not show.
+
+use std::collections::HashMap;
 
 use super::{Json, canonical};
 use crate::{Problem, ProblemKind, limits};
 
-pub(super) fn document(text: &str) -> Result<Json, Problem> {
-    let mut parser = Parser { text, at: 0 };
+/// What the grammar allows and a strict parse refuses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flaw {
+    DuplicateKey,
+    HalfPair,
+    LongInteger,
+}
+
+impl Flaw {
+    fn reading(self) -> &'static str {
+        match self {
+            Self::DuplicateKey => "the last value of such a key counts",
+            Self::HalfPair => "each such half reads as U+FFFD",
+            Self::LongInteger => "each such integer is rounded",
+        }
+    }
+}
+
+/// The value, and a remark on each kind of flaw that was forgiven.
+pub(super) fn document(text: &str, is_strict: bool) -> Result<(Json, Vec<String>), Problem> {
+    let mut parser = Parser {
+        text,
+        at: 0,
+        is_strict,
+        forgiven: Vec::new(),
+    };
     let value = parser.value(0)?;
     match parser.peek_past_space() {
-        None => Ok(value),
+        None => Ok((
+            value,
+            parser
+                .forgiven
+                .into_iter()
+                .map(|(_, remark)| remark)
+                .collect(),
+        )),
         Some(_) => Err(parser.unexpected("the end of the document")),
     }
 }
@@ -16,6 +49,9 @@ struct Parser<'a> {
     text: &'a str,
     /// A byte offset, always at a character boundary.
     at: usize,
+    is_strict: bool,
+    /// The first flaw of each kind.
+    forgiven: Vec<(Flaw, String)>,
 }
 
 impl Parser<'_> {
@@ -59,7 +95,8 @@ impl Parser<'_> {
         keys.sort_unstable();
         if let Some([_, (key, at)]) = keys.array_windows().find(|[a, b]| a.0 == b.0) {
             let cause = format!("duplicate key {key:?}");
-            return Err(self.problem(*at, &cause, "keep one of the two"));
+            self.flaw(Flaw::DuplicateKey, *at, &cause, "keep one of the two")?;
+            return Ok(Json::Object(last_of_each(members)));
         }
         Ok(Json::Object(members))
     }
@@ -141,7 +178,12 @@ impl Parser<'_> {
                 let units = [first].into_iter().chain(second.flatten());
                 let decoded = char::decode_utf16(units).next().and_then(Result::ok);
                 let help = "write both halves, or the character itself";
-                return decoded.ok_or_else(|| self.problem(start, "half a surrogate pair", help));
+                if decoded.is_none() {
+                    self.flaw(Flaw::HalfPair, start, "half a surrogate pair", help)?;
+                    // An escape after the half is a character of its own.
+                    self.at = start + r"\uD800".len();
+                }
+                return Ok(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
             }
         };
         self.at += 2;
@@ -178,7 +220,7 @@ impl Parser<'_> {
         let may_round = self.at == integer_end && literal.len() > 15;
         if may_round && format!("{number:.0}") != literal && canonical(&number) != literal {
             let cause = "an integer has more digits than a JSON number keeps";
-            return Err(self.problem(start, cause, help));
+            self.flaw(Flaw::LongInteger, start, cause, help)?;
         }
         Ok(Json::Number(number))
     }
@@ -231,13 +273,42 @@ impl Parser<'_> {
         self.problem(self.at, &cause, help)
     }
 
-    fn problem(&self, at: usize, cause: &str, help: &str) -> Problem {
+    /// Refuses a flaw, or remarks on it if the parse is lenient.
+    fn flaw(&mut self, flaw: Flaw, at: usize, cause: &str, help: &str) -> Result<(), Problem> {
+        if self.is_strict {
+            return Err(self.problem(at, cause, help));
+        }
+        if self.forgiven.iter().all(|(seen, _)| *seen != flaw) {
+            let remark = format!("{}: {cause}; {}", self.place(at), flaw.reading());
+            self.forgiven.push((flaw, remark));
+        }
+        Ok(())
+    }
+
+    fn place(&self, at: usize) -> String {
         let before = &self.text[..at];
         let line = 1 + before.matches('\n').count();
         let column = 1 + before.chars().rev().take_while(|&c| c != '\n').count();
-        let cause = format!("invalid JSON at line {line}, column {column}: {cause}");
+        format!("line {line}, column {column}")
+    }
+
+    fn problem(&self, at: usize, cause: &str, help: &str) -> Problem {
+        let cause = format!("invalid JSON at {}: {cause}", self.place(at));
         Problem::new(ProblemKind::Json, cause, help)
     }
+}
+
+/// Each key once, in its first place and with its last value.
+fn last_of_each(members: Vec<(String, Json)>) -> Vec<(String, Json)> {
+    let (mut kept, mut places) = (Vec::new(), HashMap::new());
+    for (key, value) in members {
+        let place = *places.entry(key.clone()).or_insert(kept.len());
+        match kept.get_mut(place) {
+            Some(earlier) => *earlier = (key, value),
+            None => kept.push((key, value)),
+        }
+    }
+    kept
 }
 
 const STRAIGHT_QUOTES: &str = "use straight double quotes (\")";

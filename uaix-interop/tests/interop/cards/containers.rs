@@ -114,6 +114,52 @@ fn the_newer_chunk_wins_in_either_order_unless_it_is_broken() {
 }
 
 #[test]
+fn what_javascript_reads_imports_with_a_note_and_its_source_is_kept() {
+    for (members, description, note) in [
+        (
+            r#""description": "cut \ud83d""#,
+            "cut \u{fffd}",
+            "half a surrogate pair",
+        ),
+        (
+            r#""description": "\ude00\ud83d\ud83d\ude00\ud83d\u0041""#,
+            "\u{fffd}\u{fffd}😀\u{fffd}A",
+            "U+FFFD",
+        ),
+        (
+            r#""description": "old", "description": "new""#,
+            "new",
+            "duplicate key",
+        ),
+        (
+            r#""description": "x", "id": 1234567890123456789"#,
+            "x",
+            "is rounded",
+        ),
+    ] {
+        let card = format!(r#"{{"name": "Ann", {members}}}"#);
+        let chunk = format!("chara\0{}", STANDARD.encode(&card)).into_bytes();
+        let archive = zip(&[("card.json", card.as_bytes())]);
+        for file in [card.clone().into_bytes(), png(&[(b"tEXt", chunk)]), archive] {
+            assert_eq!(
+                notes(&Source::read(&file).unwrap()).matches(note).count(),
+                1
+            );
+            let package = package(&file);
+            assert_eq!(record(&package, IDENTITY)["description"], description);
+            let kept = package.get(".uai/source/document.json").unwrap();
+            assert_eq!(kept.bytes(), card.as_bytes());
+            assert_eq!(
+                exported(&package, ExportOptions::new())["description"],
+                description
+            );
+            let back = CardFile::of(&package, &ExportOptions::new()).unwrap();
+            assert_has(&back.omitted[0], note);
+        }
+    }
+}
+
+#[test]
 fn what_is_no_card_is_refused_with_its_cause() {
     let whole = png(&[text_chunk("chara", &odile())]);
     let mut flipped = whole.clone();
