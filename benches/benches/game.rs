@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
-use uaix_benches::{boot_everything, persona, record};
+use uaix_benches::{Figure, Target, boot_everything, memory, persona, record};
 use uaix_core::{Dimension, Engine, Project};
 use uaix_game::{Expect, QueueFull, Template, Ticket, World, WorldOptions};
 use uaix_memory::{Note, Query};
@@ -27,34 +27,49 @@ fn main() -> Result<()> {
     if let Ok(size) = std::env::var(SIZE) {
         return measure(size.parse()?);
     }
-    let mut runs = Vec::new();
-    for size in SIZES {
+    let [small, large] = SIZES.map(|size| -> Result<Vec<Figure>> {
         let run = Command::new(std::env::current_exe()?)
             .env(SIZE, size.to_string())
             .output()?;
         if !run.status.success() {
             return Err(String::from_utf8_lossy(&run.stderr).into());
         }
-        runs.push(String::from_utf8(run.stdout)?);
+        let lines = run
+            .stdout
+            .split(|byte| *byte == b'\n')
+            .filter(|line| !line.is_empty());
+        lines
+            .map(|line| Ok(serde_json::from_slice(line)?))
+            .collect()
+    });
+    let mut worst = (0.0, String::new());
+    for (small, large) in small?.into_iter().zip(large?) {
+        let growth = large
+            .figure
+            .zip(small.figure)
+            .map_or(0.0, |(large, small)| large / small);
+        if ["ms", "MB"].contains(&&*small.unit) && growth > worst.0 {
+            worst = (growth, small.work.clone());
+        }
+        for (size, figure) in SIZES.into_iter().zip([small, large]) {
+            let work = format!("Game of {size}: {}", figure.work);
+            Figure { work, ..figure }.report();
+        }
     }
-    println!(
-        "{:<58}{:>10}{:>10}{:>8}",
-        "Characters", SIZES[0], SIZES[1], "growth"
-    );
-    for (small, large) in runs[0].lines().zip(runs[1].lines()) {
-        let both = small.split_once('\t').zip(large.split_once('\t'));
-        let ((name, small), (_, large)) = both.ok_or("a line has no figure")?;
-        let (small, large): (f64, f64) = (small.parse()?, large.parse()?);
-        println!(
-            "{name:<58}{small:>10.2}{large:>10.2}{:>7.1}×",
-            large / small
-        );
-    }
+    let work = "Game, ten times the characters: the time or memory that grows most";
+    Figure::new(work, worst.0, "×", Target::AtMost(12.0))
+        .detail(worst.1)
+        .report();
     Ok(())
 }
 
-fn row(name: &str, figure: f64) {
-    println!("{name}\t{figure}");
+/// Tells the parent process of a figure.
+fn row(work: &str, figure: f64, unit: &str, at_most: impl Into<Option<f64>>) {
+    let target = at_most.into().map_or(Target::None, Target::AtMost);
+    println!(
+        "{}",
+        serde_json::json!(Figure::new(work, figure, unit, target))
+    );
 }
 
 fn millis<T>(work: impl FnOnce() -> Result<T>) -> Result<(f64, T)> {
@@ -66,17 +81,6 @@ fn millis<T>(work: impl FnOnce() -> Result<T>) -> Result<(f64, T)> {
 fn quantile(mut figures: Vec<f64>, share: f64) -> f64 {
     figures.sort_by(f64::total_cmp);
     figures[((figures.len() - 1) as f64 * share).round() as usize]
-}
-
-fn resident_megabytes() -> Result<f64> {
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    let kilobytes: f64 = line
-        .ok_or("no VmRSS")?
-        .trim_end_matches("kB")
-        .trim()
-        .parse()?;
-    Ok(kilobytes / 1e3)
 }
 
 fn id(number: usize) -> String {
@@ -156,12 +160,12 @@ impl Raw {
 }
 
 fn measure(size: usize) -> Result<()> {
-    let folder = tempfile::tempdir()?;
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let path = folder.path().join("world.db");
     let project = Engine::new(SqliteStore::open(&path)?).project("game")?;
     let (template, raw) = (Template::new("villager", &persona(0)?)?, Raw::open(&path)?);
     project.spawn("first", &template)?.purge()?;
-    let (empty, resident) = (raw.bytes()?, resident_megabytes()?);
+    let (empty, resident) = (raw.bytes()?, memory::resident()?);
     let open = |project: &Project| {
         let options = WorldOptions::new().boot(boot_everything());
         Ok(World::open_with(project.clone(), options)?)
@@ -173,10 +177,12 @@ fn measure(size: usize) -> Result<()> {
             world.spawn(id(n), &template)
         })
     })?;
-    row("Spawn all, ms", time);
+    row("spawn all", time, "ms", None);
     row(
-        "Stored for one that has not changed, bytes (under 2,048)",
+        "stored for one that has not changed",
         (raw.bytes()? - empty) / size as f64,
+        "bytes",
+        2048.0,
     );
     let live = |world: &mut World, numbers| {
         for_each(world, numbers, |world, n| {
@@ -185,26 +191,29 @@ fn measure(size: usize) -> Result<()> {
         })
     };
     row(
-        "One write and 20 notes each, ms",
+        "one write and 20 notes each",
         millis(|| live(&mut world, 0..size))?.0,
+        "ms",
+        None,
     );
     row(
-        "Stored for one that has, bytes",
+        "stored for one that has",
         (raw.bytes()? - empty) / size as f64,
+        "bytes",
+        None,
     );
-    row(
-        "Memory of the process, beyond its start, MB",
-        resident_megabytes()? - resident,
-    );
+    row("memory", memory::resident()? - resident, "MB", None);
     drop(world);
     let (time, mut world) = millis(|| open(&project))?;
-    row("Open and boot all, ms", time);
+    row("open and boot all", time, "ms", None);
 
     let (saves, floor) = saves(&mut world, &raw)?;
-    row("Save, ms", saves);
+    row("save", saves, "ms", None);
     row(
-        "Save ÷ raw listing and durable write (at most 2)",
+        "save ÷ a raw listing and durable write",
         saves / floor,
+        "×",
+        2.0,
     );
     loads(&mut world, &raw, size)?;
     frames(&mut world, size)?;
@@ -214,10 +223,12 @@ fn measure(size: usize) -> Result<()> {
         project.export_slot("quick", &mut file)?;
         Ok(file)
     })?;
-    row("Write a save file, ms", time);
+    row("write a save file", time, "ms", None);
     row(
-        "Its size for each character, bytes",
+        "save file, for each character",
         file.len() as f64 / size as f64,
+        "bytes",
+        None,
     );
     let other = Engine::new(SqliteStore::open(folder.path().join("other.db"))?).project("game")?;
     let restore = || {
@@ -226,8 +237,10 @@ fn measure(size: usize) -> Result<()> {
             .and_then(|_| other.load("quick"))?)
     };
     row(
-        "Import and load it in an empty store, ms",
+        "import and load it in an empty store",
         millis(restore)?.0,
+        "ms",
+        None,
     );
 
     // A tenth of the characters get a hundred times the history and memory.
@@ -236,10 +249,17 @@ fn measure(size: usize) -> Result<()> {
     }
     let (saves, floor) = self::saves(&mut world, &raw)?;
     row(
-        "Save ÷ raw, with ten times the history and memory",
+        "save ÷ raw, with ten times the history and memory",
         saves / floor,
+        "×",
+        2.0,
     );
-    row("Prune it, ms", millis(|| Ok(project.prune()?))?.0);
+    row(
+        "prune all that",
+        millis(|| Ok(project.prune()?))?.0,
+        "ms",
+        None,
+    );
     Ok(())
 }
 
@@ -273,11 +293,18 @@ fn loads(world: &mut World, raw: &Raw, size: usize) -> Result<()> {
         listings.push(millis(|| raw.list())?.0);
     }
     let [idle, load, listing] = [idle, loads, listings].map(|times| quantile(times, 0.5));
-    row("Load after 1% have changed, ms", load);
-    row("Load with no change ÷ raw listing", idle / listing);
+    row("load after 1% have changed", load, "ms", None);
     row(
-        "Load, for each that has changed, ms",
+        "load with no change ÷ a raw listing",
+        idle / listing,
+        "×",
+        None,
+    );
+    row(
+        "load, for each that has changed",
         (load - idle) / (size / 100) as f64,
+        "ms",
+        None,
     );
     Ok(())
 }
@@ -312,13 +339,22 @@ fn frames(world: &mut World, size: usize) -> Result<()> {
     }
     collect(world)?;
     row(
-        "A frame's 100 calls and poll, median, % of the frame",
+        "100 calls and a poll, median",
         quantile(times.clone(), 0.5),
+        "% of a frame",
+        None,
     );
-    row("The same, p99 (under 2)", quantile(times, 0.99));
     row(
-        "Calls that the worker completes, a second",
+        "100 calls and a poll, p99",
+        quantile(times, 0.99),
+        "% of a frame",
+        2.0,
+    );
+    row(
+        "calls completed while saves run",
         (FRAMES * CALLS) as f64 / start.elapsed().as_secs_f64(),
+        "a second",
+        None,
     );
     Ok(())
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use fastrand::Rng;
-use uaix_benches::{Comparison, Fts5, is_wanted};
+use uaix_benches::{Figure, Fts5, Target, is_wanted, take_turns, timed};
 use uaix_core::{Engine, Project, StoredPackage};
 use uaix_memory::{EmbeddedIndex, Indexer, Memory, Note, Query, Time};
 use uaix_store_sqlite::SqliteStore;
@@ -93,46 +93,54 @@ fn grown(count: usize) -> Result<()> {
 
     let plain = Fts5::new(notes(count, 0).map(|note| (note.text.clone(), note.text)))?;
     let queries: Vec<_> = (0..QUERIES).map(query).collect();
-    let ours = |n: usize| {
-        drop(
-            memory
-                .recall(&Query::text(&queries[n]))
-                .expect("recall works"),
-        )
+    let mut ours = |n: usize| timed(|| memory.recall(&Query::text(&queries[n])).unwrap());
+    let mut theirs = |n: usize| timed(|| plain.search(&queries[n], 10).unwrap());
+    let [ours, theirs] = take_turns(QUERIES, 50, [&mut ours, &mut theirs]);
+    let at_most = |bound| match count {
+        100_000 => Target::AtMost(bound),
+        _ => Target::None,
     };
-    let theirs = |n: usize| drop(plain.search(&queries[n], 10).expect("FTS5 works"));
-    println!("{count} notes");
-    println!(
-        "  query, FTS5's, ratio   {}",
-        Comparison::measure(QUERIES, ours, theirs)
-    );
-    println!("  rebuild                {rebuild:.2?}");
+    let work = |what| format!("Recall, {count} notes: {what}");
+    Figure::ratio(work("query ÷ FTS5"), &ours, &theirs, at_most(2.0)).report();
     let share = open.div_duration_f64(rebuild);
-    println!("  open and first query   {open:.2?}, {share:.3} of a rebuild");
-    println!(
-        "  index on disk          {:.1} MB",
-        bytes_in(&folder.join("index"))? as f64 / 1e6
-    );
-    print!(
-        "  memory for queries     {}",
-        in_new_process("shared", folder)?
-    );
-    Ok(())
+    Figure::new(
+        work("open and first query ÷ rebuild"),
+        share,
+        "×",
+        at_most(0.1),
+    )
+    .detail(format_args!("{open:.2?} beside {rebuild:.2?}"))
+    .report();
+    let on_disk = bytes_in(&folder.join("index"))? as f64 / 1e6;
+    Figure::new(work("index on disk"), on_disk, "MB", Target::None).report();
+    report_memory(
+        work("peak memory of queries"),
+        "shared",
+        folder,
+        Target::None,
+    )
 }
 
 fn many_packages() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let project = project(folder.path())?;
     (0..1000).try_for_each(|number| add(&project, number, 100))?;
-    println!("1000 packages of 100 notes, each searched");
-    print!(
-        "  one index in a folder  {}",
-        in_new_process("shared", folder.path())?
-    );
-    print!(
-        "  each its own index     {}",
-        in_new_process("own", folder.path())?
-    );
+    for (index, how) in [
+        ("shared", "one index in a folder"),
+        ("own", "an index each"),
+    ] {
+        let work = format!("Recall, 1,000 packages of 100 notes: {how}");
+        report_memory(work, index, folder.path(), Target::AtMost(200.0))?;
+    }
+    Ok(())
+}
+
+fn report_memory(work: String, index: &str, folder: &Path, target: Target) -> Result<()> {
+    let said = in_new_process(index, folder)?;
+    let (peak, rest) = said.split_once(' ').ok_or("no figure")?;
+    Figure::new(work, peak.parse()?, "MB", target)
+        .detail(rest.trim())
+        .report();
     Ok(())
 }
 
@@ -167,25 +175,10 @@ fn search_all(is_shared: bool) -> Result<()> {
     {
         memory.recall(&Query::text(query(number)))?;
     }
-    let Ok(status) = fs::read_to_string("/proc/self/status") else {
-        println!("unknown");
-        return Ok(());
-    };
-    let field = |name| -> Option<u64> {
-        status
-            .split(name)
-            .nth(1)?
-            .split_whitespace()
-            .next()?
-            .parse()
-            .ok()
-    };
-    let (peak, threads) = field("VmHWM:").zip(field("Threads:")).ok_or("no status")?;
-    let files = fs::read_dir("/proc/self/fd")?.count();
-    println!(
-        "{} MB, {threads} thread(s), {files} open files",
-        peak * 1024 / 1_000_000
-    );
+    let [threads, files] = ["task", "fd"].map(|kind| fs::read_dir(format!("/proc/self/{kind}")));
+    let (threads, files) = (threads?.count(), files?.count());
+    let peak = uaix_benches::memory::peak()?;
+    println!("{peak} {threads} thread(s), {files} open files");
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use uaix_benches::{Fts5, is_wanted};
+use uaix_benches::{Figure, Fts5, Target, is_wanted};
 use uaix_core::store::MemoryStore;
 use uaix_core::{Engine, Json};
 use uaix_memory::{Embedder, Indexer, Item, Memory, Query, Step, read_items};
@@ -16,6 +16,8 @@ use uaix_memory::{Embedder, Indexer, Item, Memory, Query, Step, read_items};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const HITS: usize = 10;
+const WORDS: Target = Target::AtLeast(80.0);
+const MEANING: Target = Target::AtLeast(83.0);
 
 fn memory_of(items: &[Item], indexer: &Arc<Indexer>) -> Result<Memory> {
     let project = Engine::new(MemoryStore::new()).project("bench")?;
@@ -123,31 +125,34 @@ fn next_actions(folder: &Path, with_fts5: bool) -> Result<Vec<[f64; 2]>> {
     Ok(outcomes)
 }
 
-/// Prints the mean of each of the first `sides`.
-fn report(name: &str, outcomes: &[[f64; 2]], sides: usize) {
-    print!("{name:<56}{:>9}", outcomes.len());
-    for side in 0..sides {
+fn report(work: String, outcomes: &[[f64; 2]], with_fts5: bool, target: Target) {
+    let [ours, plain] = [0, 1].map(|side| {
         let sum: f64 = outcomes.iter().map(|outcome| outcome[side]).sum();
-        print!("{:>8.1}", 100.0 * sum / outcomes.len() as f64);
-    }
-    println!();
+        100.0 * sum / outcomes.len() as f64
+    });
+    let plain = with_fts5.then(|| format!("; FTS5 {plain:.1} %"));
+    Figure::new(work, ours, "%", target)
+        .detail(format_args!(
+            "{} queries{}",
+            outcomes.len(),
+            plain.unwrap_or_default()
+        ))
+        .report();
 }
 
-fn locomo(name: &str, data: &Path, indexer: Indexer) -> Result<()> {
+fn locomo(name: &str, data: &Path, indexer: Indexer, target: Target) -> Result<()> {
     let indexer = Arc::new(indexer);
     let talks = (1..=5).map(|number| conversation(&data.join("locomo"), number, &indexer));
     let talks = talks.collect::<Result<Vec<_>>>()?;
-    report(
-        &format!("{name}, conversations 1 to 3"),
-        &talks[..3].concat(),
-        2,
-    );
-    report(
-        &format!("{name}, conversations 4 and 5"),
-        &talks[3..].concat(),
-        2,
-    );
-    report(&format!("{name}, all five"), &talks.concat(), 2);
+    report(name.into(), &talks.concat(), true, target);
+    for (part, talks) in [("1 to 3", &talks[..3]), ("4 and 5", &talks[3..])] {
+        report(
+            format!("{name}, conversations {part}"),
+            &talks.concat(),
+            true,
+            Target::None,
+        );
+    }
     Ok(())
 }
 
@@ -161,7 +166,6 @@ fn model() -> Result<Option<Arc<dyn Embedder>>> {
 
 #[cfg(not(feature = "embeddings"))]
 fn model() -> Result<Option<Arc<dyn Embedder>>> {
-    println!("LoCoMo with a model needs `--features embeddings`");
     Ok(None)
 }
 
@@ -173,10 +177,10 @@ fn on_postgres(data: &Path) -> Result<()> {
     let url = std::env::var("UAIX_TEST_POSTGRES").or(Err("set UAIX_TEST_POSTGRES"))?;
     let options = PostgresOptions::new().schema("uaix_bench");
     let indexer = || PostgresIndex::connect_with(&url, &options).map(Indexer::new);
-    locomo("LoCoMo on Postgres", data, indexer()?)?;
+    locomo("LoCoMo on Postgres", data, indexer()?, WORDS)?;
     model()?.map_or(Ok(()), |model| {
         let indexer = indexer()?.embedder(model);
-        locomo("LoCoMo on Postgres with a model", data, indexer)
+        locomo("LoCoMo on Postgres with a model", data, indexer, MEANING)
     })
 }
 
@@ -184,27 +188,28 @@ fn main() -> Result<()> {
     let data = PathBuf::from(
         std::env::var_os("UAIX_DATA").ok_or("set UAIX_DATA to the data sets' folder")?,
     );
-    println!("{:<56}{:>9}{:>8}{:>8}", "", "queries", "UAIX", "FTS5");
     if is_wanted("locomo") {
-        locomo("LoCoMo recall@10", &data, Indexer::default())?;
+        locomo("LoCoMo recall@10", &data, Indexer::default(), WORDS)?;
     }
     #[cfg(feature = "postgres")]
     if is_wanted("postgres") {
         on_postgres(&data)?;
     }
-    if is_wanted("model")
-        && let Some(model) = model()?
-    {
-        let indexer = Indexer::default().embedder(model);
-        locomo("LoCoMo recall@10 with a model", &data, indexer)?;
+    if is_wanted("model") {
+        let work = "LoCoMo recall@10 with a model";
+        match model()? {
+            Some(model) => locomo(work, &data, Indexer::default().embedder(model), MEANING)?,
+            None => Figure::missing(work, MEANING, "it needs `--features embeddings`").report(),
+        }
     }
     let with_fts5 = std::env::args().any(|part| part == "alfworld-fts5");
     if is_wanted("alfworld") || with_fts5 {
         let outcomes = next_actions(&data.join("alfworld"), with_fts5)?;
         report(
-            "ALFWorld next action",
+            "ALFWorld next-action accuracy".into(),
             &outcomes,
-            1 + usize::from(with_fts5),
+            with_fts5,
+            WORDS,
         );
     }
     Ok(())

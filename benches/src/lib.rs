@@ -1,10 +1,12 @@
-//! What the benchmarks share: a persona of a known size, and a fair way to time two things.
+//! What the benchmarks share: a persona of a known size, a fair way to time, and the report.
 
 mod fts5;
+pub mod memory;
+mod report;
+mod timing;
 
-use std::fmt;
-use std::time::{Duration, Instant};
-
+pub use report::{Figure, Target};
+pub use timing::{Times, take_turns, timed};
 use uaix_core::{AdoptOptions, BootOptions, Dimension, Package, Result, Trigger};
 
 pub use fts5::Fts5;
@@ -51,50 +53,7 @@ pub fn boot_everything() -> BootOptions {
     triggers.fold(BootOptions::new(), BootOptions::trigger)
 }
 
-/// The median times of some work and of its floor, from one run.
-#[derive(Clone, Copy, Debug)]
-pub struct Comparison {
-    work: Duration,
-    floor: Duration,
-}
-
-impl Comparison {
-    /// Times both `rounds` times. They take turns in short bursts, so that whatever else the
-    /// machine does falls on both. Each is given the number of its call.
-    pub fn measure(
-        rounds: usize,
-        mut work: impl FnMut(usize),
-        mut floor: impl FnMut(usize),
-    ) -> Self {
-        const BURST: usize = 50;
-        let (mut work_times, mut floor_times) = (Vec::new(), Vec::new());
-        for start in (0..rounds).step_by(BURST) {
-            let calls = start..rounds.min(start + BURST);
-            work_times.extend(calls.clone().map(|call| time(|| work(call))));
-            floor_times.extend(calls.map(|call| time(|| floor(call))));
-        }
-        Self {
-            work: median(work_times),
-            floor: median(floor_times),
-        }
-    }
-}
-
-fn time(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
-
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times.get(times.len() / 2).copied().unwrap_or_default()
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let micros = |time: Duration| time.as_secs_f64() * 1e6;
-        let (work, floor) = (micros(self.work), micros(self.floor));
-        write!(f, "{work:>8.1} µs {floor:>8.1} µs {:>7.2}×", work / floor)
-    }
+/// Visits each of `count` things before it repeats one, in no order that helps a cache.
+pub fn pick(call: usize, count: usize) -> usize {
+    call * 7919 % count
 }

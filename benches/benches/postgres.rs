@@ -1,0 +1,147 @@
+//! Startup and a write on Postgres, beside raw SQL through sqlx.
+//!
+//! `UAIX_TEST_POSTGRES` names a database on loopback. It makes and drops a schema of its own there.
+
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use uaix_benches::{Figure, Target, boot_everything, persona, pick, record, take_turns, timed};
+use uaix_core::{Dimension, Engine, Project};
+use uaix_store_postgres::{PostgresOptions, PostgresStore};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const PACKAGES: usize = 10_000;
+
+fn open(url: &str, schema: &str) -> Result<Project> {
+    let store = PostgresStore::connect_with(url, &PostgresOptions::new().schema(schema))?;
+    Ok(Engine::new(store).project("bench")?)
+}
+
+fn main() -> Result<()> {
+    let url = std::env::var("UAIX_TEST_POSTGRES").or(Err("set UAIX_TEST_POSTGRES"))?;
+    let schema = format!("uaix_bench_{}", std::process::id());
+    let project = open(&url, &schema)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let mut db = runtime.block_on(PgConnection::connect(&url))?;
+    runtime.block_on(db.execute(AssertSqlSafe(format!(
+        "SET search_path = {schema}; SET synchronous_commit = on;
+         CREATE TABLE documents (package bigint, path text, body bytea, PRIMARY KEY (package, path));
+         CREATE TABLE writes (package bigint, path text, body bytea)"
+    ))))?;
+
+    let (voice, mut members) = (Dimension::Voice.path(), Vec::new());
+    for number in 0..PACKAGES {
+        let (name, persona) = (format!("npc-{number}"), persona(number)?);
+        let files = persona
+            .files()
+            .map(|file| (file.logical_path().to_string(), file.bytes().to_vec()));
+        let (paths, bodies): (Vec<_>, Vec<_>) = files.unzip();
+        let insert =
+            sqlx::query("INSERT INTO documents SELECT $1, * FROM unnest($2::text[], $3::bytea[])");
+        runtime.block_on(db.execute(insert.bind(number as i64).bind(paths).bind(bodies)))?;
+        project.import(&name, &persona)?;
+        let package = project.package(name)?;
+        members.push((package.get(&voice)?.revision_id(), package));
+    }
+    runtime.block_on(db.execute("VACUUM ANALYZE"))?;
+
+    let options = boot_everything();
+    let mut boot = |call| timed(|| members[pick(call, PACKAGES)].1.boot_with(&options).unwrap());
+    let mut read = |call| {
+        let select = sqlx::query_as("SELECT path, body FROM documents WHERE package = $1");
+        let rows = select.bind(pick(call, PACKAGES) as i64).fetch_all(&mut db);
+        timed::<Vec<(String, Vec<u8>)>>(|| runtime.block_on(rows).unwrap())
+    };
+    let [ours, floor] = take_turns(5_000, 50, [&mut boot, &mut read]);
+    Figure::ratio(
+        "Postgres: verified startup ÷ one raw query",
+        &ours,
+        &floor,
+        Target::AtMost(2.5),
+    )
+    .report();
+
+    let mut put = |call| {
+        let ((head, package), body) = (&mut members[pick(call, PACKAGES)], record(call + PACKAGES));
+        timed(|| *head = package.put(&voice, body, *head).unwrap().revision_id())
+    };
+    let mut insert = |call| {
+        let insert = sqlx::query("INSERT INTO writes VALUES ($1, $2, $3)");
+        let insert = insert
+            .bind(call as i64)
+            .bind(voice.as_str())
+            .bind(record(call));
+        timed(|| runtime.block_on(db.execute(insert)).unwrap())
+    };
+    let [ours, floor] = take_turns(3_000, 50, [&mut put, &mut insert]);
+    let work = "Postgres: durable write ÷ one raw durable insert";
+    Figure::ratio(work, &ours, &floor, Target::AtMost(2.5)).report();
+
+    round_trips(&url, &schema)?;
+    runtime.block_on(db.execute(AssertSqlSafe(format!("DROP SCHEMA {schema} CASCADE"))))?;
+    Ok(())
+}
+
+/// Counts at a relay how often the client speaks, on connections that have made the calls before.
+fn round_trips(url: &str, schema: &str) -> Result<()> {
+    const CALLS: usize = 100;
+    let server: PgConnectOptions = url.parse()?;
+    let server = format!("{}:{}", server.get_host(), server.get_port());
+    let (listener, turns) = (
+        TcpListener::bind("127.0.0.1:0")?,
+        Arc::new(AtomicUsize::new(0)),
+    );
+    let package = url.replace(&server, &listener.local_addr()?.to_string());
+    let counter = Arc::clone(&turns);
+    thread::spawn(move || -> std::io::Result<()> {
+        loop {
+            let (client, server) = (listener.accept()?.0, TcpStream::connect(&server)?);
+            relay(server.try_clone()?, client.try_clone()?, Arc::default());
+            relay(client, server, Arc::clone(&counter));
+        }
+    });
+    let package = open(&package, schema)?.package("npc-0")?;
+    let count = |work: &str, call: &mut dyn FnMut(usize)| {
+        (0..CALLS).for_each(&mut *call);
+        let before = turns.load(Ordering::SeqCst);
+        (0..CALLS).for_each(call);
+        let each = (turns.load(Ordering::SeqCst) - before) as f64 / CALLS as f64;
+        Figure::new(
+            format!("Postgres: {work}"),
+            each,
+            "round trips",
+            Target::None,
+        )
+        .report();
+    };
+    count("startup", &mut |_| drop(package.boot().unwrap()));
+    let voice = Dimension::Voice.path();
+    let mut head = package.get(&voice)?.revision_id();
+    count("write", &mut |call| {
+        head = package
+            .put(&voice, record(call), head)
+            .unwrap()
+            .revision_id()
+    });
+    Ok(())
+}
+
+fn relay(mut from: TcpStream, mut to: TcpStream, turns: Arc<AtomicUsize>) {
+    thread::spawn(move || -> std::io::Result<()> {
+        let mut buffer = vec![0; 1 << 20];
+        to.set_nodelay(true)?;
+        while let length @ 1.. = from.read(&mut buffer)? {
+            turns.fetch_add(1, Ordering::SeqCst);
+            to.write_all(&buffer[..length])?;
+        }
+        Ok(())
+    });
+}

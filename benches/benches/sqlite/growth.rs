@@ -1,0 +1,145 @@
+//! How startup and writes slow down as a store, a history, a memory or a package grows.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+use std::process::Command;
+
+use uaix_benches::{Figure, Target, Times, memory, record, take_turns, timed};
+use uaix_core::{AdoptOptions, Dimension, Engine, NewEntry, Package, limits};
+use uaix_store_sqlite::SqliteStore;
+
+use crate::raw::Raw;
+use crate::stock::{Member, Stock};
+use crate::{BURST, Result, startups, writes};
+
+/// Names a database whose first package this process is to export, and do nothing else.
+pub(crate) const EXPORT: &str = "UAIX_BENCH_EXPORT";
+const CALLS: usize = 4000;
+const LITTLE: Target = Target::AtMost(1.5);
+
+pub(crate) fn measure(folder: &Path) -> Result<()> {
+    packages(folder)?;
+    let mut small = Stock::new(&folder.join("small.db"), 1)?;
+    let mut long = Stock::new(&folder.join("long.db"), 1)?;
+    let before = export_peak(&mut long, 10_000)?;
+    let after = export_peak(&mut long, 90_000)?;
+    Figure::new(
+        "Growth: memory of a full export, 10,000 to 100,000 revisions",
+        after / before,
+        "×",
+        Target::AtMost(1.1),
+    )
+    .detail(format_args!("{after:.1} MB beside {before:.1} MB"))
+    .report();
+    beside(&mut long, &mut small, "10 to 100,000 revisions")?;
+
+    let mut full = Stock::new(&folder.join("full.db"), 1)?;
+    let (numbers, package) = (Vec::from_iter(0..100_000), &full.members[0].package);
+    let appended = full.project.batch(&numbers, |batch, number| {
+        let keyed = batch.join(package)?.with_key(number.to_string())?;
+        keyed.append("notes", [NewEntry::new(format!("Day {number} was foggy."))])
+    });
+    appended
+        .into_iter()
+        .try_for_each(|appended| appended.map(drop))?;
+    beside(&mut full, &mut small, "0 to 100,000 memories and receipts")?;
+    wide(&mut small)
+}
+
+/// Each size is measured beside a raw database of that size.
+fn packages(folder: &Path) -> Result<()> {
+    let ratios = |packages| -> Result<_> {
+        let folder = tempfile::tempdir_in(folder)?;
+        let raw = Raw::new(&folder.path().join("raw.db"), packages)?;
+        let mut stock = Stock::new(&folder.path().join("uaix.db"), packages)?;
+        let times = [
+            startups(&stock, &raw, 5 * CALLS),
+            writes(&mut stock, &raw, CALLS),
+        ];
+        Ok(times.map(|[ours, floor]| ours.over(&floor)))
+    };
+    let (few, many) = (ratios(1_000)?, ratios(100_000)?);
+    for (work, (few, many)) in ["startup", "write"].iter().zip(few.into_iter().zip(many)) {
+        Figure::new(
+            format!("Growth: {work}, 1,000 to 100,000 packages"),
+            many / few,
+            "×",
+            LITTLE,
+        )
+        .detail(format_args!("{many:.2}× raw beside {few:.2}× raw"))
+        .report();
+    }
+    Ok(())
+}
+
+/// Both take turns, so the raw reference would cancel out. The small one is kept small.
+fn beside(grown: &mut Stock, small: &mut Stock, growth: &str) -> Result<()> {
+    small.members[0].package.prune()?;
+    (0..10).for_each(|call| _ = small.write(call));
+    let [ours, base] = take_turns(
+        CALLS,
+        BURST,
+        [&mut |call| grown.boot(call), &mut |call| small.boot(call)],
+    );
+    Figure::ratio(format!("Growth: startup, {growth}"), &ours, &base, LITTLE).report();
+    let mut pruned = |call: usize| {
+        if call.is_multiple_of(BURST) {
+            small.members[0].package.prune().unwrap();
+        }
+        small.write(call)
+    };
+    let [ours, base] = take_turns(CALLS, BURST, [&mut |call| grown.write(call), &mut pruned]);
+    Figure::ratio(format!("Growth: write, {growth}"), &ours, &base, LITTLE).report();
+    Ok(())
+}
+
+fn wide(small: &mut Stock) -> Result<()> {
+    let others = (1..limits::FILES).map(|file| (format!(".uai/lore/{file}.uai"), record(file)));
+    let files = others.chain([(Dimension::Voice.path().to_string(), record(0))]);
+    small
+        .project
+        .import("wide", &Package::from_files(files, &AdoptOptions::new())?)?;
+    let mut wide = Member::new(small.project.package("wide")?)?;
+    let mut write = |call| {
+        let body = record(call);
+        timed(|| wide.write(&body))
+    };
+    let [ours, base]: [Times; 2] =
+        take_turns(500, BURST, [&mut write, &mut |call| small.write(call)]);
+    Figure::ratio(
+        "Growth: write, 27 to 4,096 files",
+        &ours,
+        &base,
+        Target::None,
+    )
+    .report();
+    Ok(())
+}
+
+/// Adds revisions to the first package, and gives the peak memory of a process that exports it.
+fn export_peak(stock: &mut Stock, revisions: usize) -> Result<f64> {
+    let Member { package, path, .. } = &stock.members[0];
+    let written = stock
+        .project
+        .batch(&Vec::from_iter(0..revisions), |batch, number| {
+            let package = batch.join(package)?;
+            package
+                .put(path, record(*number), package.get(path)?.revision_id())
+                .map(drop)
+        });
+    written.into_iter().collect::<uaix_core::Result<()>>()?;
+    stock.members[0] = Member::new(package.clone())?;
+    let run = Command::new(std::env::current_exe()?)
+        .env(EXPORT, stock.path())
+        .output()?;
+    Ok(String::from_utf8(run.stdout)?.trim().parse()?)
+}
+
+pub(crate) fn export(database: &Path) -> Result<()> {
+    let project = Engine::new(SqliteStore::open_existing(database)?).project("bench")?;
+    let file = BufWriter::new(File::create(database.with_extension("uaix"))?);
+    project.package("npc-0")?.export_full_to(file)?;
+    println!("{}", memory::peak()?);
+    Ok(())
+}
