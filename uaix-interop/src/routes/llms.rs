@@ -20,12 +20,16 @@ impl Manifest {
             self.quick_start().iter().map(|line| inline(line)).collect(),
         );
 
+        // A site that lives under a prefix lists the manifest's place among its endpoints.
+        let mut endpoints = self.json_endpoints().iter().map(|link| &*link.url);
+        let own = endpoints.find(|url| url.ends_with(MANIFEST_PATH));
+        let own = own.unwrap_or(MANIFEST_PATH);
         let links = self.json_endpoints().iter().chain(self.human_pages());
         let links = links
-            .filter(|l| l.url != MANIFEST_PATH)
+            .filter(|l| l.url != own)
             .map(|l| link(&l.name, &l.url));
         let review = self.no_op().and_then(|no_op| no_op.default_url.as_deref());
-        let own = [link("Agent access manifest", MANIFEST_PATH)].into_iter();
+        let own = [link("Agent access manifest", own)].into_iter();
         section(
             "Documents",
             own.chain(links)
