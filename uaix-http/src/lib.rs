@@ -22,6 +22,7 @@
 
 #[cfg(feature = "client")]
 pub mod client;
+mod digest;
 mod extract;
 mod guard;
 mod limits;

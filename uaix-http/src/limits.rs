@@ -44,6 +44,9 @@ impl Limits {
     }
 
     /// Sets how long an upload may send nothing; longer gives 408. The default is 10 s.
+    ///
+    /// [`serve`](crate::Service::serve) also drops a client that reads none of its answer for six
+    /// times as long.
     pub fn stall(mut self, stall: Duration) -> Self {
         self.stall = stall;
         self
@@ -60,5 +63,10 @@ impl Limits {
     pub fn rate(mut self, per_second: NonZeroU32) -> Self {
         self.rate = per_second;
         self
+    }
+
+    /// The system's buffers take an answer in large steps, so a slow reader seems to pause for long.
+    pub(crate) fn download_stall(&self) -> Duration {
+        self.stall.saturating_mul(6)
     }
 }

@@ -56,28 +56,10 @@ fn record(route: &Route, link: impl Fn(&str) -> String) -> access::Route {
     let bodies = operation["requestBody"]["content"].as_object();
     if let Some((media_type, body)) = bodies.and_then(|bodies| bodies.iter().next()) {
         record.content_type = Some(media_type.clone());
-        required.extend(required_members(route, &body["schema"]));
+        required.extend(route.required_members(&body["schema"]));
     }
     required
         .iter()
         .filter_map(Value::as_str)
         .fold(record, access::Route::required_field)
-}
-
-/// The members that an object of `schema` must have. Of several forms, the first counts.
-fn required_members(route: &Route, schema: &Value) -> Vec<Value> {
-    if let Some(reference) = schema["$ref"].as_str() {
-        let name = reference.rsplit('/').next();
-        let found = route
-            .schemas
-            .iter()
-            .find(|(known, _)| Some(known.as_str()) == name);
-        return found.map_or_else(Vec::new, |(_, schema)| {
-            required_members(route, &json!(schema))
-        });
-    }
-    match schema["oneOf"].get(0) {
-        Some(first) => required_members(route, first),
-        None => schema["required"].as_array().cloned().unwrap_or_default(),
-    }
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
 use utoipa::openapi::{
-    ComponentsBuilder, Content, InfoBuilder, ObjectBuilder, OpenApiBuilder, Paths, Ref, Required,
-    ResponseBuilder, Server, Type,
+    ComponentsBuilder, Content, InfoBuilder, ObjectBuilder, OpenApiBuilder, Paths, Ref, RefOr,
+    Required, ResponseBuilder, Server, Type,
 };
 use utoipa::{PartialSchema, ToSchema};
 
@@ -54,6 +54,11 @@ pub(crate) fn document(routes: Vec<Route>, base: Option<&PublicUrl>) -> Value {
     shapes::Problem::schemas(&mut schemas);
     let mut paths = Paths::new();
     for mut route in routes {
+        if may_lack_body(&route)
+            && let Some(RefOr::T(body)) = &mut route.operation.request_body
+        {
+            body.required = Some(Required::False);
+        }
         complete(&mut route.operation, &route.access);
         paths.add_path_operation(route.path, vec![route.method], route.operation);
         schemas.extend(route.schemas);
@@ -85,6 +90,16 @@ pub(crate) fn document(routes: Vec<Route>, base: Option<&PublicUrl>) -> Value {
         document["components"]["schemas"][name] = schema;
     }
     document
+}
+
+/// No body at all is read as an empty record, or as a JSON object without members.
+fn may_lack_body(route: &Route) -> bool {
+    let operation = json!(route.operation);
+    let content = &operation["requestBody"]["content"];
+    match content.get("application/json") {
+        Some(body) => route.required_members(&body["schema"]).is_empty(),
+        None => content.get("application/octet-stream").is_some(),
+    }
 }
 
 /// Adds what follows from the route's gate.

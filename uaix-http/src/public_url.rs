@@ -7,7 +7,8 @@ use std::str::FromStr;
 use axum::http::Uri;
 use uaix_core::{Problem, ProblemKind};
 
-/// An `http` or `https` URL that is fit to publish: it has no user name, password, query or fragment.
+/// An `http` or `https` URL that is fit to publish: it is ASCII, and has no user name, password, query
+/// or fragment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PublicUrl(String);
 
@@ -23,6 +24,11 @@ impl FromStr for PublicUrl {
 
     fn from_str(text: &str) -> Result<Self, Problem> {
         let is_web = |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https"));
+        if let Some(odd) = text.chars().find(|character| !character.is_ascii_graphic()) {
+            let cause = format!("the URL has the character U+{:04X}", u32::from(odd));
+            let help = "leave it out, or percent-encode it";
+            return Err(Problem::new(ProblemKind::Argument, cause, help));
+        }
         if text.parse().is_ok_and(is_web) && !text.contains(['@', '?', '#']) {
             return Ok(Self(text.to_owned()));
         }

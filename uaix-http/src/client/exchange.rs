@@ -7,6 +7,7 @@ use uaix_core::{Digest, Environment, Problem, ProblemKind, SystemEnvironment, li
 use ureq::http::{Method, Request, Response};
 
 use super::{Client, Error, Refusal, Result};
+use crate::digest;
 use crate::extract::LEASE;
 
 /// JSON can spell one byte of a package with six.
@@ -109,6 +110,11 @@ impl<'c> Exchange<'c> {
             .map_err(|error| Error::Unreachable(error.into()))?;
         let status = answer.status();
         if status.is_success() {
+            if digest::belies(answer.headers(), answer.body()) {
+                let cause = "the body does not have the hash of its Content-Digest";
+                let problem = Problem::new(ProblemKind::Mismatch, cause, "check any proxy");
+                return Err(Error::Unverified(problem.into()));
+            }
             return Ok(answer);
         }
         let refusal = serde_json::from_slice(answer.body()).unwrap_or_else(|_| Refusal {

@@ -1,9 +1,11 @@
-//! What a request passes before its handler runs: rate, room, token and scopes, all within its time.
+//! What a request passes before its handler runs: rate, room, token, scopes and form, all within
+//! its time.
 //!
 //! A route's gate is made from the same declaration as its part of the OpenAPI document, so the two
 //! cannot differ. No body is read before the gate is passed.
 
 mod admission;
+mod form;
 mod rate;
 
 use std::sync::Arc;
@@ -26,6 +28,7 @@ use crate::routes::{Access, Route};
 pub(crate) struct Gate {
     service: Service,
     access: Arc<Access>,
+    takes_query: bool,
 }
 
 impl Gate {
@@ -33,6 +36,7 @@ impl Gate {
     pub(crate) fn guard(service: &Service, route: Route) -> MethodRouter<Service> {
         let gate = Self {
             service: service.clone(),
+            takes_query: route.takes_query(),
             access: Arc::new(route.access),
         };
         route
@@ -80,7 +84,7 @@ impl Gate {
             }
         };
         request.extensions_mut().insert(slot);
-        Ok(())
+        form::check(request, self.takes_query)
     }
 }
 

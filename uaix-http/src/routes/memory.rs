@@ -84,6 +84,20 @@ pub(super) struct Memories {
     ids: Vec<EntryId>,
 }
 
+/// One turn: what the agent saw, and what it then did.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NewStep {
+    observation: String,
+    action: String,
+}
+
+impl From<NewStep> for Step {
+    fn from(new: NewStep) -> Self {
+        Self::new(new.observation, new.action)
+    }
+}
+
 /// Declares the body of a memory, with the labels that every kind has.
 macro_rules! labelled {
     ($(#[$meta:meta])* $name:ident { $($fields:tt)* } |$new:ident| $unlabelled:expr) => {
@@ -123,10 +137,9 @@ labelled! {
     NewTrajectory {
         goal: String,
         success: bool,
-        #[schema(value_type = Vec<shapes::Step>)]
-        steps: Vec<Step>,
+        steps: Vec<NewStep>,
     }
-    |new| Trajectory::new(new.goal, new.success, new.steps)
+    |new| Trajectory::new(new.goal, new.success, new.steps.into_iter().map(Step::from))
 }
 
 labelled! {
@@ -179,13 +192,12 @@ pub(super) async fn add_notes(at: Rememberer, Batch(new): Batch<NewNote>) -> Res
 pub(super) struct Question {
     text: Option<String>,
     goal: Option<String>,
-    /// What the agent sees now.
+    /// With `goal`: what the agent sees now.
     #[serde(default)]
     observation: String,
-    /// Its steps so far.
+    /// With `goal`: its steps so far.
     #[serde(default)]
-    #[schema(value_type = Vec<shapes::Step>)]
-    steps: Vec<Step>,
+    steps: Vec<NewStep>,
     /// Search the memories of this context too.
     #[schema(value_type = Option<shapes::Name>)]
     context: Option<Context>,
@@ -205,9 +217,16 @@ impl TryFrom<Question> for uaix_memory::Query {
         if question.k.is_some_and(|k| k > HITS) {
             return Err(Refusal::unfit(format_args!("give a k of at most {HITS}")));
         }
+        let has_state = !(question.observation.is_empty() && question.steps.is_empty());
+        let steps = question.steps.into_iter().map(Step::from);
         let query = match (question.text, question.goal) {
+            (Some(_), None) if has_state => {
+                return Err(Refusal::unfit(
+                    "`observation` and `steps` go with `goal`, and not with `text`",
+                ));
+            }
             (Some(text), None) => Self::text(text),
-            (None, Some(goal)) => Self::next_steps(goal, question.steps, question.observation),
+            (None, Some(goal)) => Self::next_steps(goal, steps, question.observation),
             _ => return Err(Refusal::unfit("give `text` or `goal`, but not both")),
         };
         let query = question.context.into_iter().fold(query, Self::context);
@@ -220,7 +239,7 @@ impl TryFrom<Question> for uaix_memory::Query {
     }
 }
 
-/// Recall memories
+/// Recall notes by a text, or next steps by a goal
 ///
 /// It is always fresh: it searches all that any instance had stored when the request began. In the
 /// token's own package it needs `package:read` too.

@@ -20,6 +20,7 @@ mod tokens;
 use std::collections::BTreeMap;
 
 use axum::routing::MethodRouter;
+use serde_json::{Value, json};
 use uaix_core::Scope;
 use utoipa::openapi::path::{HttpMethod, Operation};
 use utoipa::openapi::{RefOr, Schema};
@@ -98,6 +99,28 @@ impl Route {
         }
     }
 
+    pub(crate) fn takes_query(&self) -> bool {
+        let parameters = json!(self.operation.parameters);
+        let mut parameters = parameters.as_array().into_iter().flatten();
+        parameters.any(|parameter| parameter["in"] == "query")
+    }
+
+    /// The members that an object of `schema` must have. Of several forms, the first counts.
+    pub(crate) fn required_members(&self, schema: &Value) -> Vec<Value> {
+        if let Some(reference) = schema["$ref"].as_str() {
+            let name = reference.rsplit('/').next();
+            let mut schemas = self.schemas.iter();
+            let found = schemas.find(|(known, _)| Some(known.as_str()) == name);
+            return found.map_or_else(Vec::new, |(_, schema)| {
+                self.required_members(&json!(schema))
+            });
+        }
+        match schema["oneOf"].get(0) {
+            Some(first) => self.required_members(first),
+            None => schema["required"].as_array().cloned().unwrap_or_default(),
+        }
+    }
+
     /// The path as the router spells it. A logical path is the rest of the URL, slashes and all.
     pub(crate) fn pattern(&self) -> String {
         self.path.replace("{path}", "{*path}")
@@ -108,8 +131,7 @@ impl Access {
     fn of(operation: &Operation) -> Option<Self> {
         // A requirement's contents can only be read through its serialized form.
         let declared = serde_json::to_value(operation.security.as_ref()?).ok()?;
-        let [schemes]: [BTreeMap<String, serde_json::Value>; 1] =
-            serde_json::from_value(declared).ok()?;
+        let [schemes]: [BTreeMap<String, Value>; 1] = serde_json::from_value(declared).ok()?;
         match schemes.into_iter().next() {
             None => Some(Self::Open),
             Some((scheme, _)) if scheme == "master" => Some(Self::Master),

@@ -6,14 +6,14 @@ use axum::http::header::{CONTENT_TYPE, ETAG};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use uaix_core::{
-    Confidence, Error, LogicalPath, MediaType, Metadata, PastRevision, PutOptions, Reason,
+    Confidence, Digest, Error, LogicalPath, MediaType, Metadata, PastRevision, PutOptions, Reason,
     RevisionId, Sensitivity,
 };
 use utoipa::{IntoParams, ToSchema};
 
 use crate::extract::{Bytes, Caller, IfMatch, Key, OptionalKey, Parent, Path, Query};
 use crate::refusal::{Refusal, Result};
-use crate::shapes;
+use crate::{digest, shapes};
 
 /// The most revisions in one page of history, and how many there are unless the client says.
 const PAGE: (usize, usize) = (1000, 100);
@@ -71,7 +71,8 @@ pub(super) struct Reading {
     params(RecordPath, Reading),
     responses((status = 200, description = "The record, under its own media type.",
         content(("application/json"), (String = "text/markdown"), (shapes::Binary = "application/octet-stream")),
-        headers(("ETag" = String, description = "Its revision id.")))))]
+        headers(("ETag" = String, description = "Its revision id."),
+            ("Content-Digest" = String, description = "Of the exact bytes, as in RFC 9530.")))))]
 pub(super) async fn read_record(
     caller: Caller,
     Path(path): Path<LogicalPath>,
@@ -92,6 +93,7 @@ pub(super) async fn read_record(
         Ok((
             etag(&record),
             [(CONTENT_TYPE, media_type)],
+            [(digest::HEADER, digest::field(Digest::of(record.bytes())))],
             record.bytes().to_vec(),
         )
             .into_response())
@@ -130,7 +132,7 @@ impl From<Writing> for PutOptions {
     }
 }
 
-/// Write a record
+/// Write a record, with its head in If-Match, or If-None-Match: * to create it
 ///
 /// A stale parent gets 409 with the current head. A protected record needs `record:govern` too.
 #[utoipa::path(put, path = "/api/v1/records/{path}", security(("token" = ["record:write"])),

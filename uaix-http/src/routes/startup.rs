@@ -6,7 +6,6 @@ use axum::Json;
 use axum::http::header::{CONTENT_TYPE, ETAG};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use uaix_core::{
     Binding, BootOptions, Credential, CredentialId, Digest, Error, Lease, PackageId, Packet,
@@ -16,7 +15,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::extract::{Caller, Path, Query, has_etag};
 use crate::refusal::Result;
-use crate::shapes;
+use crate::{digest, shapes};
 
 /// All that one token may reach.
 #[derive(Serialize, ToSchema)]
@@ -184,11 +183,10 @@ pub(super) fn sealed(request: &HeaderMap, media_type: &'static str, body: Vec<u8
     if has_etag(request, &etag) {
         return (StatusCode::NOT_MODIFIED, [(ETAG, etag)]).into_response();
     }
-    let digest = format!("sha-256=:{}:", BASE64_STANDARD.encode(hash.as_bytes()));
     (
         [(CONTENT_TYPE, media_type)],
         [(ETAG, etag)],
-        [("content-digest", digest)],
+        [(digest::HEADER, digest::field(hash))],
         body,
     )
         .into_response()

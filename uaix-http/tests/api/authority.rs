@@ -257,6 +257,17 @@ fn each_route_admits_its_scopes_alone_and_answers_as_documented() {
         for token in &lacking {
             call.clone().by(token).send().refused(403, "forbidden");
         }
+        let mut misspelt = call.clone();
+        misspelt.url += if call.url.contains('?') { "&" } else { "?" };
+        misspelt.url += "clearence=Public";
+        misspelt.send().refused(422, "invalid_argument");
+        for (name, value) in [
+            ("content-encoding", "gzip"),
+            ("content-range", "bytes 0-1/9"),
+        ] {
+            let altered = call.clone().header(name, value);
+            altered.send().refused(400, "bad_request");
+        }
         // Where the URL names no package, a foreign token acts on its own.
         let answer = call.clone().by(&foreign.expose_secret()).send();
         assert!(!String::from_utf8_lossy(&answer.body).contains(&rig.ada.id().to_string()));
@@ -327,4 +338,23 @@ fn a_token_counts_only_as_a_bearer_in_authorization() {
     let identity =
         bare("/api/v1/identity").header("authorization", format!("bearer {}", rig.admin));
     assert_eq!(identity.send().ok()["lease"]["epoch"], 1);
+}
+
+#[test]
+fn a_package_s_own_memory_takes_a_second_scope() {
+    let rig = Rig::new();
+    for (path, scopes) in [
+        ("notes", ["matm:produce", "record:write"]),
+        ("query", ["matm:consume", "package:read"]),
+    ] {
+        let by = |scopes: &[&str]| {
+            let scopes = scopes.iter().map(|scope| scope.parse::<Scope>().unwrap());
+            let call = rig.call("POST", &format!("/api/v1/matm/{path}"));
+            let call = call.by(&rig.token(Grant::new(scopes.collect::<Vec<_>>())));
+            call.json(json!({ "text": "oil" })).send()
+        };
+        by(&scopes[..1]).refused(403, "forbidden");
+        by(&scopes[1..]).refused(403, "forbidden");
+        by(&scopes).ok();
+    }
 }

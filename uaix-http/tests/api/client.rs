@@ -64,7 +64,19 @@ fn a_cut_or_altered_startup_is_never_a_packet() {
     let cut: fn(String) -> String = |answer| answer[..answer.len() - 200].into();
     for (spoil, code) in [
         (cut, "unreachable"),
-        (|answer| answer.replace("Calm.", "Cold."), "unverified"),
+        // No record's hash covers its name.
+        (
+            |answer| answer.replace(r#""ada""#, r#""eve""#),
+            "unverified",
+        ),
+        (
+            |answer| {
+                answer
+                    .replace("Calm.", "Cold.")
+                    .replace("content-digest", "x-dropped")
+            },
+            "unverified",
+        ),
     ] {
         assert_eq!(
             spoiled(&rig, 1, spoil)
@@ -79,6 +91,15 @@ fn a_cut_or_altered_startup_is_never_a_packet() {
             rig.ada.boot().unwrap().prompt()
         );
     }
+}
+
+#[test]
+fn an_altered_record_is_never_returned() {
+    let (rig, path) = (Rig::new(), ".uai/tides.uai");
+    rig.ada.put(path, r#"{"tide":"high"}"#, None).unwrap();
+    let client = spoiled(&rig, 1, |answer| answer.replace("high", "neap")).with_retries(0);
+    assert_eq!(client.get(path).unwrap_err().code(), "unverified");
+    assert_eq!(client.get(path).unwrap().0, br#"{"tide":"high"}"#);
 }
 
 #[test]

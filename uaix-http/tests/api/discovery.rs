@@ -1,5 +1,8 @@
 //! What the service publishes about itself.
 
+use uaix_core::Engine;
+use uaix_core::store::MemoryStore;
+use uaix_http::{PublicUrl, Service};
 use uaix_interop::routes::{Client, LLMS_PATH, Level, MANIFEST_PATH, Manifest, Outcome, Step};
 
 use crate::rig::*;
@@ -82,4 +85,52 @@ fn metrics_count_by_the_route_s_pattern_and_never_its_url() {
     assert!(
         page.contains(r#"status="404""#) && !page.contains("secret-name") && !page.contains(NOTES)
     );
+}
+
+#[test]
+fn under_a_public_url_every_link_begins_with_it() {
+    const BASE: &str = "https://example.com/personas/";
+
+    let service = Service::builder(Engine::new(MemoryStore::new()));
+    let service = service.public_url(BASE.parse().unwrap()).build();
+    let rig = Rig::new();
+    let mut call = rig.call("GET", "");
+    call.url = rig.mount(service.router()) + LLMS_PATH;
+    let llms_txt = String::from_utf8(call.send().body).unwrap();
+    let links = Vec::from_iter(llms_txt.split("](").skip(1));
+    assert_eq!(links.len(), 4);
+    assert!(
+        links.iter().all(|link| link.starts_with(BASE)),
+        "{llms_txt}"
+    );
+}
+
+#[test]
+fn a_url_that_cannot_be_published_is_refused() {
+    for (url, cause) in [
+        ("https://example.com/help\u{a0}", "U+00A0"),
+        ("https://example.com/a b", "U+0020"),
+        ("https://me:hunter2@example.com", "password"),
+        ("example.com", "not http"),
+    ] {
+        let error = url.parse::<PublicUrl>().unwrap_err().to_string();
+        assert!(
+            error.contains(cause) && !error.contains("hunter2"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_body_is_documented_as_required_only_where_it_is() {
+    let rig = Rig::new();
+    let document = rig.get("/openapi.json");
+    for (name, is_required) in [("leases", false), ("tokens", false), ("matm/notes", true)] {
+        let path = format!("/api/v1/{name}");
+        assert_eq!(
+            document["paths"][&path]["post"]["requestBody"]["required"],
+            is_required
+        );
+        assert_eq!(rig.call("POST", &path).send().status != 200, is_required);
+    }
 }

@@ -68,6 +68,30 @@ fn the_largest_file_is_taken_and_a_client_that_sends_more_gets_its_answer() {
 }
 
 #[test]
+fn a_client_that_stops_reading_its_answer_is_dropped() {
+    let rig = limited(Limits::default().stall(Duration::from_millis(20)));
+    let (path, token) = (".uai/chart.png", &rig.admin);
+    rig.ada.put(path, vec![0; 16 << 20], None).unwrap();
+    let mut stream = TcpStream::connect(rig.address).unwrap();
+    let headers = format!("Host: x\r\nAuthorization: Bearer {token}");
+    write!(
+        stream,
+        "GET /api/v1/records/{path} HTTP/1.1\r\n{headers}\r\n\r\n"
+    )
+    .unwrap();
+    let mut status = [0; 12];
+    stream.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 200");
+
+    // Writing shows that the other end has closed, and takes none of the answer.
+    let is_dropped = (0..400).any(|_| {
+        thread::sleep(Duration::from_millis(50));
+        stream.write_all(b"\r\n").is_err()
+    });
+    assert!(is_dropped);
+}
+
+#[test]
 fn each_token_has_its_own_rate_however_it_is_spelled() {
     let rig = limited(Limits::default().rate(1.try_into().unwrap()));
     let shouted = format!("{}{}", &rig.admin[..8], rig.admin[8..].to_uppercase());

@@ -4,6 +4,7 @@ mod authority;
 #[cfg(feature = "client")]
 mod client;
 mod discovery;
+mod errors;
 mod limits;
 mod requests;
 mod rig;

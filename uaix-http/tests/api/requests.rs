@@ -149,10 +149,9 @@ fn an_import_may_be_multipart_and_a_divergence_gives_the_bundle() {
         ),
         None
     );
-    let file = import()
-        .header("accept", "application/zip")
-        .body(archive)
-        .send();
+    let request = import().header("accept", "application/zip").body(archive);
+    let (file, replay) = (request.send(), request.send());
+    assert_eq!((replay.status, &replay.body), (file.status, &file.body));
     assert!(file.status == 409 && file.body.starts_with(b"PK"));
 }
 
@@ -167,6 +166,17 @@ fn a_misspelt_field_is_refused_and_a_byte_order_mark_is_not() {
         issue(body).refused(400, "bad_request");
     }
     issue("\u{feff}{\r\n}\r\n").ok();
+    let step = json!({ "observation": "o", "action": "a", "sensitivity_level": "Private" });
+    for (path, body) in [
+        (
+            "trajectories",
+            json!({ "goal": "g", "success": true, "steps": [step] }),
+        ),
+        ("query", json!({ "text": "oil", "observation": "dark" })),
+    ] {
+        let call = rig.call("POST", &format!("/api/v1/matm/{path}"));
+        call.json(body).send().refused(422, "invalid_argument");
+    }
     for query in ["clearence=Public", "clearance=", "clearance"] {
         let export = rig.call("GET", &format!("/api/v1/packages/{{ada}}/export?{query}"));
         export.send().refused(422, "invalid_argument");

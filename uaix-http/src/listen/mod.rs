@@ -1,5 +1,7 @@
 //! Running the service alone: accepting connections, and stopping without losing a write.
 
+mod impatient;
+
 use std::pin::pin;
 use std::time::Duration;
 
@@ -14,6 +16,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use self::impatient::Impatient;
 use crate::routes::discovery;
 use crate::{Service, observe};
 
@@ -32,10 +35,11 @@ impl Service {
             .router()
             .fallback_service(unknown.with_state(self.clone()));
         let (stopping, mut stop) = (watch::Sender::new(()), pin!(stop));
+        let patience = self.options().limits.download_stall();
         loop {
             tokio::select! {
                 (stream, _) = Listener::accept(&mut listener) => {
-                    tokio::spawn(converse(stream, router.clone(), stopping.subscribe()));
+                    tokio::spawn(converse(stream, router.clone(), patience, stopping.subscribe()));
                 }
                 () = &mut stop => break,
             }
@@ -49,15 +53,21 @@ impl Service {
     }
 }
 
-async fn converse(mut stream: TcpStream, router: Router, mut stopping: watch::Receiver<()>) {
+async fn converse(
+    mut stream: TcpStream,
+    router: Router,
+    patience: Duration,
+    mut stopping: watch::Receiver<()>,
+) {
     // Failing to tune the socket only makes it slower.
     let _ = stream.set_nodelay(true);
     let outcome = {
+        let socket = TokioIo::new(Impatient::new(&mut stream, patience));
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(IDLE)
             .half_close(true)
-            .serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router));
+            .serve_connection(socket, TowerToHyperService::new(router));
         let mut connection = pin!(connection);
         tokio::select! {
             outcome = &mut connection => outcome,
