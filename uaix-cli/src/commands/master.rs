@@ -46,6 +46,7 @@ pub(crate) struct NewMaster {
 
 impl NewMaster {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
+        context.refuse_package("a master is for a whole project")?;
         let (project, path) = (context.project_id()?, self.output.to_string_lossy());
         let file = MasterFile {
             version: Some(VERSION),

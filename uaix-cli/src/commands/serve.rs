@@ -10,6 +10,8 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::json;
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 use uaix_http::{Limits, PublicUrl, Service, ServiceBuilder};
 use uaix_memory::{EmbeddedIndex, Indexer};
 
@@ -82,26 +84,24 @@ impl Serve {
             Failure::new("io", message)
         };
         // All that can be refused comes before the store is created.
+        context.refuse_package("the service opens whichever package a token names")?;
         let masters = self.masters.iter().map(|path| master::load(context, path));
         let masters = masters.collect::<Result<Vec<_>>>()?;
         let listener = TcpListener::bind(&self.listen).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let service = masters
             .into_iter()
-            .fold(self.builder(context)?, ServiceBuilder::master);
+            .fold(self.builder(context)?, ServiceBuilder::master)
+            .build();
 
-        tracing_subscriber::fmt()
-            .with_writer(io::stderr)
-            .with_max_level(self.log)
-            .with_target(false)
-            .init();
+        start_log(self.log);
         let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
         runtime.block_on(async {
             listener.set_nonblocking(true).map_err(failed)?;
             let listener = tokio::net::TcpListener::from_std(listener).map_err(failed)?;
             let stop = stop_signal().map_err(failed)?;
             self.announce(context, address)?;
-            service.build().serve(listener, stop).await;
+            service.serve(listener, stop).await;
             Ok(())
         })
     }
@@ -159,6 +159,20 @@ impl Serve {
             out.line(format_args!("Listening on {url}"));
         })
     }
+}
+
+/// A database's driver logs what it sends and receives, so only its warnings are let through.
+fn start_log(level: LevelFilter) {
+    let targets = Targets::new()
+        .with_default(level.min(LevelFilter::WARN))
+        .with_target("uaix", level);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false);
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(targets)
+        .init();
 }
 
 /// The handlers are in place when this returns, so that no signal is missed.

@@ -5,11 +5,41 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::scene::*;
 
-struct Server(Child);
+/// The process, and its URL.
+struct Server(Child, String);
+
+impl Server {
+    /// It logs to the scene's file `log`.
+    fn start(scene: &Scene, options: &str, log: &str) -> Self {
+        let mut command = scene.command(&format!("serve --listen 127.0.0.1:0 --json {options}"));
+        let log = std::fs::File::create(scene.path(log)).unwrap();
+        let child = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut server = Self(child, String::new());
+        let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines();
+        let announced: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+        server.1 = string(&announced["url"]);
+        server
+    }
+
+    /// The answer to a GET, or with a body to a POST, which must succeed.
+    fn ask(&self, token: &str, path: &str, body: Option<Value>) -> Value {
+        let request = ureq::http::Request::builder()
+            .method(if body.is_some() { "POST" } else { "GET" })
+            .uri(format!("{}/api/v1/{path}", self.1))
+            .header("Authorization", format!("Bearer {token}"))
+            .body(body.map_or_else(String::new, |body| body.to_string()));
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .build()
+            .new_agent();
+        let mut answer = agent.run(request.unwrap()).unwrap();
+        serde_json::from_slice(&answer.body_mut().read_to_vec().unwrap()).unwrap()
+    }
+}
 
 impl Drop for Server {
     fn drop(&mut self) {
@@ -38,14 +68,8 @@ fn it_honours_masters_and_tokens_logs_no_secret_and_stops_on_a_signal() {
     );
     assert_lacks(&issued, &token);
 
-    let mut command =
-        scene.command("serve --listen 127.0.0.1:0 --master master.json --log debug --json");
-    let log = std::fs::File::create(scene.path("log")).unwrap();
-    let mut server = Server(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap());
-    let line = BufReader::new(server.0.stdout.take().unwrap())
-        .lines()
-        .next();
-    let url = string(&serde_json::from_str::<Value>(&line.unwrap().unwrap()).unwrap()["url"]);
+    let mut server = Server::start(&scene, "--master master.json --log debug", "log");
+    let url = server.1.clone();
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .proxy(None);
@@ -102,10 +126,7 @@ fn no_secret_is_overwritten_and_a_token_that_cannot_be_saved_is_revoked() {
     scene.fails("token issue -p mara -o secret", 1, "already_exists");
     let issued = scene.ok("token issue -p mara --scope package:read --clearance public");
     let listed = scene.ok("token list -p mara");
-    assert_eq!(
-        listed["credentials"],
-        serde_json::json!([issued["credential"]])
-    );
+    assert_eq!(listed["credentials"], json!([issued["credential"]]));
     assert_eq!(issued["credential"]["grant"]["clearance"], "Public");
 }
 
@@ -129,4 +150,93 @@ fn a_bad_master_file_is_named_and_not_quoted_and_no_store_is_made() {
         assert_lacks(&error, &secret[8..72]);
     }
     assert!(!scene.path("uaix.db").exists());
+}
+
+#[test]
+fn a_package_cannot_narrow_a_service_or_a_master() {
+    let scene = Scene::new();
+    for line in [
+        "serve --listen 127.0.0.1:0 -p mara",
+        "master -o master.json -p mara",
+    ] {
+        assert_has(scene.fails(line, 2, "usage"), "leave out -p");
+    }
+}
+
+/// Two processes on the store that `options` names. `is_indexed` looks in its saved index.
+fn share_memory_and_an_index(scene: &Scene, options: &str, is_indexed: impl Fn(&str) -> bool) {
+    let run = |line: &str| {
+        let line = format!("{line} -p mara --json {options}");
+        Run::of(&mut scene.command(&line)).exits(0).json()
+    };
+    let startup = format!(
+        "packages/{}/startup",
+        string(&run("import mara")["package_id"])
+    );
+    let token = string(&run("token issue --admin")["token"]);
+    let [one, other] = ["one.log", "other.log"]
+        .map(|log| Server::start(scene, &format!("{options} --log trace"), log));
+    let recall = |server: &Server| {
+        server.ask(&token, "matm/query", Some(json!({ "text": "theft" })))["hits"].take()
+    };
+
+    assert_eq!(recall(&other), json!([]));
+    let noted = one.ask(&token, "matm/notes", Some(json!({ "text": "the theft" })));
+    assert!(!is_indexed("theft"));
+    one.ask(&token, &startup, None);
+    assert!(is_indexed("theft"), "a startup waits for the index");
+    assert_eq!(recall(&other)[0]["id"], noted["ids"][0]);
+    one.ask(&token, "matm/forget", Some(noted));
+    assert!(!is_indexed("theft"));
+    assert_eq!(recall(&other), json!([]));
+
+    let log = String::from_utf8(scene.read("one.log")).unwrap();
+    let mut lines = log.lines();
+    assert!(
+        !lines.any(|line| line.contains("theft") || line.contains("SELECT")),
+        "{log}"
+    );
+}
+
+#[test]
+fn two_processes_on_one_file_share_memory_and_an_index() {
+    let scene = Scene::new().with_mara();
+    share_memory_and_an_index(&scene, "--store sqlite:shared.db", |word| {
+        let has_word = |bytes: &Vec<u8>| bytes.windows(word.len()).any(|at| at == word.as_bytes());
+        scene.path("shared.db-index").exists()
+            && scene.tree("shared.db-index").values().any(has_word)
+    });
+}
+
+#[test]
+#[cfg(feature = "postgres")]
+#[ignore = "needs a Postgres server in UAIX_TEST_POSTGRES"]
+fn two_processes_on_one_postgres_share_memory_and_an_index() {
+    use uaix_core::store::PackageKey;
+    use uaix_core::{Engine, PackageId, ProjectId, Sensitivity, SystemEnvironment};
+    use uaix_memory::index::{SearchIndex, Shelf};
+
+    let server = std::env::var("UAIX_TEST_POSTGRES").expect("set UAIX_TEST_POSTGRES");
+    let url = format!(
+        "{server}?schema=cli-{}",
+        PackageId::mint(&SystemEnvironment)
+    );
+    let options = format!("--store '{url}' --project game");
+    share_memory_and_an_index(&Scene::new().with_mara(), &options, |word| {
+        let engine = Engine::new(uaix_store_postgres::PostgresStore::connect(&url).unwrap());
+        let key = PackageKey {
+            project: ProjectId::new("game").unwrap(),
+            package: engine
+                .project("game")
+                .unwrap()
+                .package("mara")
+                .unwrap()
+                .id(),
+        };
+        let index = uaix_index_postgres::PostgresIndex::connect(&url).unwrap();
+        Sensitivity::ALL.iter().any(|&clearance| {
+            let shelf = Shelf::new(key.clone(), clearance, None);
+            !index.postings(&shelf, &[word.into()]).unwrap()[0].is_empty()
+        })
+    });
 }
