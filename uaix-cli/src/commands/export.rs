@@ -61,12 +61,16 @@ enum Format {
 }
 
 impl Format {
-    fn for_file(file: &Path) -> Self {
+    /// Refuses a name that promises a kind of card that is not written.
+    fn for_file(file: &Path) -> Result<Self> {
         let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
-            Some("json") => Self::Json,
-            Some("png") => Self::Png,
-            _ => Self::Uaix,
+            Some("json") => Ok(Self::Json),
+            Some("png") => Ok(Self::Png),
+            Some(other @ ("charx" | "webp" | "jpg" | "jpeg")) => Err(Failure::usage(format!(
+                "a card cannot be written as .{other}; end the name in .png, .json or .uaix"
+            ))),
+            _ => Ok(Self::Uaix),
         }
     }
 
@@ -90,7 +94,7 @@ impl Export {
         context.spare_store(&self.output)?;
         let format = self
             .format
-            .unwrap_or_else(|| Format::for_file(&self.output));
+            .map_or_else(|| Format::for_file(&self.output), Ok)?;
         if let Some(options) = format.card() {
             return self.write_card(options, context);
         }

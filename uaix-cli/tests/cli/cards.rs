@@ -85,7 +85,12 @@ fn export_lists_what_it_left_out_and_hides_what_it_must() {
     let written = scene.ok("export -p odile -o v2.json --format v2-json");
     assert_eq!(
         column(&written["omitted"], "what"),
-        ["nickname", "group_only_greetings", "assets"]
+        [
+            "nickname",
+            "group_only_greetings",
+            "assets",
+            "the level Private of .uai/card/scenario.uai"
+        ]
     );
     assert_eq!(
         json_of(scene.read("v2.json"))["data"]["scenario"],
@@ -96,7 +101,11 @@ fn export_lists_what_it_left_out_and_hides_what_it_must() {
         true
     );
     assert_eq!(json_of(scene.read("open.json"))["data"]["scenario"], "");
+    scene.fails("import open.json -p odile", 1, "redacted");
+    assert_has(scene.text("boot -p odile"), "A SECRET wreck.");
+    scene.ok("import open.json -p shared");
     scene.fails("export -p odile -o all.png --full", 2, "usage");
+    scene.fails("export -p odile -o odile.charx", 2, "usage");
 }
 
 #[test]
@@ -167,6 +176,10 @@ fn a_mapping_brings_in_a_folder_of_other_personas() {
     assert_eq!(
         report["results"][0]["source"]["unmapped"],
         json!(["/coord"])
+    );
+    assert_has(
+        scene.text("import town --mapping town/mapping.json"),
+        "Kept, and not mapped: /coord",
     );
     assert_has(scene.text("boot -p 梅.json"), "innate: calm");
     scene.write("odd.json", r#"{"name": ["梅"]}"#);

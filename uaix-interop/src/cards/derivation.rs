@@ -37,6 +37,8 @@ pub struct Derivation {
     pub absent: Vec<Dimension>,
     /// The records that an earlier version of the source filled, and that this one leaves empty.
     pub emptied: Vec<LogicalPath>,
+    /// Whether the source was [exported](super::ExportOptions::clearance) without its hidden text.
+    pub redacted: bool,
 }
 
 /// Where one field went.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use uaix_core::{Json, Problem};
 
-use super::field::{BOOK, DESCRIPTION, FIELDS, Field, NAME};
+use super::field::{BOOK, BOOK_COPY, DESCRIPTION, FIELDS, Field, NAME};
 use super::{Version, loose, lore, refuse};
 
 /// What a source is.
@@ -56,6 +56,9 @@ impl fmt::Display for SourceKind {
     }
 }
 
+/// The member by which a file says that it was written without its hidden text.
+pub(super) const REDACTED: &str = "uaix_redacted";
+
 /// The keys that lead to a value.
 type Place = Vec<&'static str>;
 
@@ -69,16 +72,31 @@ pub(super) struct Document {
     pub(super) json: Json,
     /// What a strict parse would have refused, and how it was read.
     pub(super) flaws: Vec<String>,
+    /// What it was parsed from, whatever has been set since.
+    pub(super) text: String,
 }
 
 impl Document {
     pub(super) fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        let (json, flaws) = Json::parse_lenient(&loose::decode(bytes)?)?;
+        let text = loose::decode(bytes)?;
+        let (json, flaws) = Json::parse_lenient(&text)?;
         let kind = kind_of(&json).ok_or_else(|| {
             let help = "if it is a persona in another form, import it with a mapping";
             refuse("the JSON is neither a character card nor a lorebook", help)
         })?;
-        Ok(Self { kind, json, flaws })
+        // It shares a card's field names, and its description is the creator's notes.
+        if kind == SourceKind::CardV1 && json.pointer("/persona/attributes").is_some() {
+            return Err(refuse(
+                "the JSON is a character in Agnai's own form, which is no card",
+                "export it from Agnai as a Tavern card, or import it with a mapping",
+            ));
+        }
+        Ok(Self {
+            kind,
+            json,
+            flaws,
+            text,
+        })
     }
 
     /// A document that has nothing but what names its kind.
@@ -87,6 +105,7 @@ impl Document {
             kind,
             json: loose::OBJECT,
             flaws: Vec::new(),
+            text: String::new(),
         };
         blank.become_a(kind);
         blank
@@ -162,6 +181,31 @@ impl Document {
         if self.json.get("data").is_some() {
             loose::remove(loose::slot(&mut self.json, "data"), field.key);
         }
+    }
+
+    pub(super) fn has_book_copy(&self) -> bool {
+        let books = self.spellings(&BOOK);
+        books.iter().any(|(_, book)| book.get(BOOK_COPY).is_some())
+    }
+
+    /// Among the extensions where there are any, since editors keep those.
+    fn place_of_mark(&self) -> Place {
+        match self.kind.version() > Some(Version::V1) {
+            true => vec!["data", "extensions", REDACTED],
+            false => vec![REDACTED],
+        }
+    }
+
+    pub(super) fn mark_redacted(&mut self) {
+        let keys = self.place_of_mark().into_iter();
+        *keys.fold(&mut self.json, loose::slot) = Json::Bool(true);
+    }
+
+    pub(super) fn is_redacted(&self) -> bool {
+        let places = [self.place_of_mark(), vec![REDACTED]];
+        let is_marked =
+            |place: &Place| self.json.pointer(&pointer(place)) == Some(&Json::Bool(true));
+        places.iter().any(is_marked)
     }
 
     /// What is in no field of the table, by JSON Pointer.

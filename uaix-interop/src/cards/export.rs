@@ -10,8 +10,9 @@ use uaix_core::{
 
 use super::derivation::{DOCUMENT, FOLDER, LOREBOOK_FOLDER};
 use super::document::Document;
-use super::field::{BOOK, DESCRIPTION, FIELDS, NAME};
+use super::field::{BOOK, BOOK_COPY, DESCRIPTION, FIELDS, Field, NAME};
 use super::png::{self, Png};
+use super::respell::Respelled;
 use super::{Derivation, SourceKind, Version, loose, lore, version};
 
 /// Options for [`CardFile::of`].
@@ -26,6 +27,8 @@ pub struct ExportOptions {
 
 impl ExportOptions {
     /// JSON, at full clearance, of the kind that the package came from, or else a V3 card.
+    ///
+    /// A card that has gained a field of a later version becomes one of that version.
     pub fn new() -> Self {
         Self {
             version: None,
@@ -49,7 +52,7 @@ impl ExportOptions {
     /// Leaves out what is above `clearance`, and all of a picture but its pixels.
     ///
     /// If anything is hidden, the source's unknown fields are left out too, since editors keep
-    /// copies of a card's text in them.
+    /// copies of a card's text in them. The file is then marked as [redacted](Derivation::redacted).
     pub fn clearance(mut self, clearance: Sensitivity) -> Self {
         self.clearance = clearance;
         self
@@ -113,7 +116,7 @@ impl CardFile {
         let document = export.document()?;
         let bytes = match options.is_png {
             true => export.png(&document)?,
-            false => loose::pretty(&document.json),
+            false => export.json(&document),
         };
         export.list_omissions(&document);
         Ok(Self {
@@ -199,7 +202,7 @@ impl<'a> Export<'a> {
         } else {
             SourceKind::CardV3
         };
-        let own = source.as_ref().map_or(usual, |source| source.kind);
+        let own = source.as_ref().map_or(usual, |source| self.grown(source));
         let kind = match self.options.version {
             Some(version) => version.kind(),
             None if self.options.is_png && own.is_lorebook() => SourceKind::CardV3,
@@ -207,17 +210,13 @@ impl<'a> Export<'a> {
         };
         let is_foreign = source.is_none() && !is_card && !is_book;
         let base = source.and_then(|source| self.usable(source, kind));
-        for flaw in base.iter().flat_map(|base| &base.flaws) {
-            self.omit("a flaw in the source's JSON", flaw);
-        }
-        let is_as_it_came = base.as_ref().is_some_and(|base| base.kind == kind);
+        let is_as_it_came = own == kind && base.as_ref().is_some_and(|base| base.kind == kind);
         let mut document = base.unwrap_or_else(|| Document::blank(kind));
-        for field in &FIELDS {
-            let value = field.value(&self.files);
-            if value != document.value(field) {
-                document.set(field, value);
-            }
+        let had_book_copy = document.has_book_copy();
+        if document.kind.version() < kind.version() {
+            document.become_a(kind);
         }
+        self.take_edits(&mut document);
         if is_foreign {
             self.describe(&mut document)?;
         }
@@ -233,7 +232,57 @@ impl<'a> Export<'a> {
                 document.set(&BOOK, Some(book));
             }
         }
+        if had_book_copy && !document.has_book_copy() {
+            self.omit(
+                format_args!("the lorebook's {BOOK_COPY}"),
+                "it is a copy of the entries as they were",
+            );
+        }
+        if self.is_redacted {
+            document.mark_redacted();
+        }
         Ok(document)
+    }
+
+    /// The kind of `source`, or a later one if the records have gained a field that needs it.
+    fn grown(&self, source: &Document) -> SourceKind {
+        let Some(own) = source.kind.version() else {
+            return source.kind;
+        };
+        let is_gained = |field: &&Field| {
+            field.since > own && source.value(field).is_none() && field.value(&self.files).is_some()
+        };
+        let needed = FIELDS.iter().filter(is_gained).map(|field| field.since);
+        needed.max().unwrap_or(own).kind()
+    }
+
+    /// Sets each field of `document` that the records have otherwise.
+    fn take_edits(&self, document: &mut Document) {
+        let is_prose =
+            |file: &Record| NAME.home.is_at(file.logical_path()) && file.json().is_none();
+        for field in &FIELDS {
+            let (old, mut new) = (document.value(field), field.value(&self.files));
+            // Prose has no name, and programs refuse a card without one.
+            if field.key == NAME.key && self.files.iter().any(is_prose) {
+                new = old.clone().or_else(|| Some(self.binding()));
+            }
+            if new == old {
+                continue;
+            }
+            // A book that joined the card is in a form that programs do not look for inside one.
+            if let (Some(book), Some(version)) = (&mut new, document.kind.version())
+                && field.key == BOOK.key
+                && lore::is_foreign(book)
+                && !old.as_ref().is_some_and(lore::is_foreign)
+            {
+                lore::conform(book, version);
+            }
+            document.set(field, new);
+        }
+    }
+
+    fn binding(&self) -> Json {
+        loose::string(self.package.binding().as_str())
     }
 
     /// `source`, if a file of `kind` may be built on it.
@@ -278,7 +327,7 @@ impl<'a> Export<'a> {
             }
         }
         if card.value(&NAME).is_none() {
-            card.set(&NAME, Some(loose::string(self.package.binding().as_str())));
+            card.set(&NAME, Some(self.binding()));
         }
         Ok(())
     }
@@ -288,6 +337,24 @@ impl<'a> Export<'a> {
             .package
             .get(self.derivation.as_ref()?.picture.as_ref()?);
         picture.filter(|picture| picture.sensitivity_level() <= self.options.clearance)
+    }
+
+    /// The JSON of `card`, which is indented if it is a file of its own.
+    fn json(&mut self, card: &Document) -> Vec<u8> {
+        let json = Respelled::new(&card.json, &card.text, !self.options.is_png);
+        if json.drops_a_value {
+            self.omit(
+                "the earlier value of a duplicate key",
+                "the last one counts",
+            );
+        }
+        if json.rounds_an_integer && !card.flaws.is_empty() {
+            self.omit(
+                "the last digits of a long integer",
+                "it has moved, and a record holds it rounded",
+            );
+        }
+        json.text.into_bytes()
     }
 
     fn png(&mut self, card: &Document) -> Result<Vec<u8>, Problem> {
@@ -302,16 +369,20 @@ impl<'a> Export<'a> {
                 Png::blank()
             }
         };
-        if self.options.clearance < Sensitivity::FULL {
-            png.strip();
+        if self.options.clearance < Sensitivity::FULL && png.strip() {
+            self.omit(
+                "the picture's metadata and any assets inside it",
+                "they need full clearance",
+            );
         }
-        let json = |card: &Document| serde_json::to_vec(&card.json).expect("every key is a string");
+        let json = self.json(card);
         if card.kind != SourceKind::CardV3 {
-            return Ok(png.with_cards(&[(png::OLDER, json(card))]));
+            return Ok(png.with_cards(&[(png::OLDER, json)]));
         }
         let mut older = card.clone();
         version::conform(&mut older, Version::V2, &mut Vec::new());
-        Ok(png.with_cards(&[(png::OLDER, json(&older)), (png::NEWER, json(card))]))
+        let older = Respelled::new(&older.json, &older.text, false).text;
+        Ok(png.with_cards(&[(png::OLDER, older.into_bytes()), (png::NEWER, json)]))
     }
 
     fn list_omissions(&mut self, document: &Document) {
@@ -326,13 +397,30 @@ impl<'a> Export<'a> {
             let is_source = matches!(folder, Some(FOLDER | LOREBOOK_FOLDER));
             if Some(path) == picture.as_ref() {
                 if !self.options.is_png {
-                    self.omit("the picture", "JSON cannot hold it");
+                    let what = match Png::parse(file.bytes()).is_ok_and(|png| png.has_assets()) {
+                        true => "the picture and the assets inside it",
+                        false => "the picture",
+                    };
+                    self.omit(what, "JSON cannot hold it");
                 }
-            } else if path.is_record() && !self.described.contains(path) {
+            } else if self.described.contains(path) {
+                self.list_level(&file);
+            } else if path.is_record() {
                 self.list_unwritten(&file, document);
-            } else if !path.is_record() && !is_source {
+            } else if !is_source {
                 self.omit(path, NO_PLACE);
             }
+        }
+    }
+
+    /// Says that the text of `record` went out, if it is not for everyone.
+    fn list_level(&mut self, record: &Record) {
+        let (level, path) = (record.sensitivity_level(), record.logical_path());
+        if level > Sensitivity::Public {
+            self.omit(
+                format_args!("the level {level} of {path}"),
+                "its text is in the card, for anyone to read; a lower clearance hides it",
+            );
         }
     }
 
@@ -351,6 +439,7 @@ impl<'a> Export<'a> {
         {
             return self.omit(path, NO_PLACE);
         }
+        self.list_level(record);
         for (key, value) in json.as_ref().and_then(Json::as_object).unwrap_or_default() {
             let what = format!("{} of {path}", loose::pointer("", key));
             match fields.iter().find(|field| field.member == key) {

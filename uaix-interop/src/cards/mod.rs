@@ -36,6 +36,7 @@ mod loose;
 mod lore;
 mod mapping;
 mod png;
+mod respell;
 mod source;
 mod version;
 

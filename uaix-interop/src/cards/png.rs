@@ -118,9 +118,18 @@ impl<'a> Png<'a> {
         }))
     }
 
-    /// Drops every chunk that is not needed to show the picture.
-    pub(super) fn strip(&mut self) {
-        self.chunks.retain(|chunk| PICTURE.contains(&chunk.kind));
+    /// Drops every chunk that is not needed to show the picture. Returns whether one was no card.
+    pub(super) fn strip(&mut self) -> bool {
+        let dropped = self
+            .chunks
+            .extract_if(.., |chunk| !PICTURE.contains(&chunk.kind));
+        dropped.filter(|chunk| !chunk.holds_card()).count() > 0
+    }
+
+    /// Whether it carries files for its card's `assets`.
+    pub(super) fn has_assets(&self) -> bool {
+        let is_asset = |chunk: &Chunk<'_>| chunk.data.starts_with(b"chara-ext-asset_");
+        self.chunks.iter().any(is_asset)
     }
 
     /// The PNG with `cards`, each a keyword and JSON, in place of those that it had.
@@ -214,6 +223,12 @@ impl<'a> Chunk<'a> {
             false => text.to_vec(),
         };
         check_size("the text", text.len())?;
+        if text.starts_with(b"rcc||") {
+            return Err(refuse(
+                "the card is one that RisuAI has encrypted",
+                "export it from there as a V2 or V3 card",
+            ));
+        }
         // Some programs leave the base64 out.
         if text.contains(&b'{') && text.contains(&b'"') {
             let is_latin1 = self.kind != b"iTXt" && str::from_utf8(&text).is_err();

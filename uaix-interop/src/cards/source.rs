@@ -4,15 +4,37 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use uaix_core::{
-    AdoptOptions, Digest, Dimension, Json, LogicalPath, Note, NoteKind, Package, Problem, Profile,
+    AdoptOptions, Digest, Dimension, Json, LogicalPath, Note, NoteKind, Package, Problem,
+    ProblemKind, Profile,
 };
 
 use super::charx::Charx;
 use super::derivation::{DOCUMENT, FOLDER, LOREBOOK_FOLDER, VERSION};
-use super::document::Document;
+use super::document::{Document, REDACTED};
 use super::field::{BOOK, BOOK_COPY, FIELDS, Field, NAME};
 use super::png::Png;
 use super::{Container, Derivation, Placed, SourceKind, check_size, loose, lore};
+
+/// What editors write beside a V1 card's fields, and that says nothing of the character.
+const BOOKKEEPING: [&str; 6] = [
+    "/avatar",
+    "/chat",
+    "/create_date",
+    "/metadata",
+    "/public_id",
+    "/talkativeness",
+];
+
+/// Applications' extensions that would change a chat.
+const NOT_ACTED_ON: [&str; 7] = [
+    "depth_prompt/prompt",
+    "regex_scripts",
+    "TavernHelper_scripts",
+    "tavern_helper/scripts",
+    "risuai/additionalText",
+    "risuai/customScripts",
+    "risuai/triggerscript",
+];
 
 /// A card, lorebook or persona, taken apart into the files of a package.
 #[derive(Clone)]
@@ -107,6 +129,7 @@ impl Source {
                 unmapped: Vec::new(),
                 absent: Dimension::ALL.to_vec(),
                 emptied: Vec::new(),
+                redacted: false,
             },
             profile,
             records: BTreeMap::new(),
@@ -137,6 +160,7 @@ impl Source {
             .iter()
             .for_each(|field| self.take_field(document, field));
         self.list_unmapped(&document.json);
+        self.derivation.redacted = document.is_redacted();
         if let Some((at, book)) = document.spellings(&BOOK).first() {
             let copy = book.get(BOOK_COPY).map(|_| loose::pointer(at, BOOK_COPY));
             self.derivation.unmapped.extend(copy);
@@ -169,12 +193,10 @@ impl Source {
                 "the card has version {newer}; what is new since 3 is only kept"
             ));
         }
-        for setting in [
-            "depth_prompt/prompt",
-            "regex_scripts",
-            "risuai/customScripts",
-            "risuai/triggerscript",
-        ] {
+        if document.kind == SourceKind::CardV1 {
+            self.note_strangers(document);
+        }
+        for setting in NOT_ACTED_ON {
             let at = format!("/data/extensions/{setting}");
             if document
                 .json
@@ -197,6 +219,24 @@ impl Source {
             .iter()
             .flatten()
             .for_each(|setting| self.note(setting.to_string()));
+    }
+
+    /// Nothing names a V1 card as one, so another form may pass for it and have its text elsewhere.
+    fn note_strangers(&mut self, document: &Document) {
+        let mut unknown = document.unknown();
+        unknown.retain(|at| {
+            let is_wordless = matches!(
+                document.json.pointer(at),
+                Some(Json::Bool(_) | Json::Number(_))
+            );
+            !is_wordless && !BOOKKEEPING.contains(&at.as_str())
+        });
+        if !unknown.is_empty() {
+            self.note(format!(
+                "kept, and not used, since a card has no such field: {}; a mapping can place any field",
+                unknown.join(", ")
+            ));
+        }
     }
 
     fn take_field(&mut self, document: &Document, field: &Field) {
@@ -248,17 +288,30 @@ impl Source {
     /// version has no picture, the earlier one's stays.
     ///
     /// A lorebook is no version of a character, nor the other way round. Each joins the other.
-    #[must_use]
-    pub fn following(mut self, previous: &Derivation) -> Self {
+    ///
+    /// A [redacted](Derivation::redacted) source would erase what it was written without. So it is
+    /// refused after one that was whole, and after another redacted one it empties no record.
+    pub fn following(mut self, previous: &Derivation) -> Result<Self, Problem> {
         match (
             previous.kind.is_lorebook(),
             self.derivation.kind.is_lorebook(),
         ) {
-            (false, true) => return self.beside_a_character(),
-            (true, false) => return self,
+            (false, true) => return Ok(self.beside_a_character()),
+            (true, false) => return Ok(self),
             _ => {}
         }
         self.derivation.picture = self.derivation.picture.or_else(|| previous.picture.clone());
+        if self.derivation.redacted {
+            let cause =
+                "it was exported without its hidden text, and would replace what it leaves out";
+            let help = format!(
+                "import it under another name, or take {REDACTED:?} out of its JSON to replace that"
+            );
+            return match previous.redacted {
+                true => Ok(self),
+                false => Err(Problem::new(ProblemKind::Redacted, cause, help)),
+            };
+        }
         let filled = previous.fields.iter().map(|placed| &placed.record);
         let earlier: BTreeSet<_> = filled.chain(&previous.emptied).collect();
         for path in earlier.into_iter().filter(|path| path.is_record()) {
@@ -267,7 +320,7 @@ impl Source {
                 self.derivation.emptied.push(path.clone());
             }
         }
-        self
+        Ok(self)
     }
 
     /// Moves the attachments out of the way of those of the character's own source.

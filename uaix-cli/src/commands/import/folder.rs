@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use uaix_core::{Binding, Folder, Problem, ProblemKind};
 
-use super::{Import, Imported, Target};
+use super::{Import, Imported, Target, unmapped};
 use crate::card::Reader;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
@@ -181,6 +181,9 @@ impl FileResult {
                 console.describe(|out| {
                     out.put(text::GOOD, format_args!("{:<11}", receipt.outcome))
                         .line(&file);
+                    if let Some(unmapped) = imported.source.as_ref().and_then(unmapped) {
+                        out.line(format_args!("{:<11}{unmapped}", ""));
+                    }
                 })
             }
             Outcome::Failed { error } => console.describe(|out| {

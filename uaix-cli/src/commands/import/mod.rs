@@ -123,7 +123,8 @@ impl Import {
         mut card: Card,
     ) -> Result<Imported> {
         if let Some(previous) = target.derivation(name)? {
-            card.source = card.source.following(&previous);
+            let next = card.source.following(&previous);
+            card.source = next.map_err(|problem| problem.in_file(card.path.display()))?;
         }
         let package = card.package(&self.declare.options()?.binding(name.clone()))?;
         let mut receipt = self.import(target, name, &package)?;
@@ -215,12 +216,15 @@ fn describe_source(source: &Derivation, out: &mut Text) {
         "Read a {}, and put {fields} into records.",
         source.kind
     ));
-    if source.kind == SourceKind::Persona && !source.unmapped.is_empty() {
-        out.line(format_args!(
-            "Kept, and not mapped: {}",
-            text::list(&source.unmapped)
-        ));
+    if let Some(unmapped) = unmapped(source) {
+        out.line(unmapped);
     }
+}
+
+/// The line that lists what a mapping left out.
+fn unmapped(source: &Derivation) -> Option<String> {
+    (source.kind == SourceKind::Persona && !source.unmapped.is_empty())
+        .then(|| format!("Kept, and not mapped: {}", text::list(&source.unmapped)))
 }
 
 fn describe(receipt: &ImportReceipt, out: &mut Text) {

@@ -1,5 +1,7 @@
 //! Decorators: the lines of an entry's content that open with `@@`, and are settings.
 
+use std::collections::HashSet;
+
 use uaix_core::LorePosition;
 
 use crate::cards::loose;
@@ -11,6 +13,7 @@ pub(super) struct Decorators {
     pub(super) dont_activate: bool,
     pub(super) scan_depth: Option<usize>,
     pub(super) position: Option<LorePosition>,
+    pub(super) whole_words: Option<bool>,
     /// The chat must have one key of each list.
     pub(super) additional_keys: Vec<Vec<String>>,
     pub(super) exclude_keys: Option<Vec<String>>,
@@ -37,6 +40,7 @@ impl Decorators {
     /// Reads `lines`, and gives `report` the name of each one that is not acted on.
     pub(super) fn read(lines: &[&str], mut report: impl FnMut(String)) -> Self {
         let (mut decorators, mut is_settled) = (Self::default(), false);
+        let mut taken = HashSet::new();
         for line in lines {
             // One with a third @ stands in for the one before it, if that was of no use.
             if line.starts_with("@@@") && is_settled {
@@ -47,6 +51,8 @@ impl Decorators {
             is_settled = decorators.take(name, value.trim()).is_some();
             if !is_settled {
                 report(format!("decorator @@{name}"));
+            } else if !taken.insert(name) && name != "additional_keys" {
+                report(format!("decorator @@{name} after the first"));
             }
         }
         decorators
@@ -65,6 +71,8 @@ impl Decorators {
             ("position", "after_desc") => {
                 _ = self.position.get_or_insert(LorePosition::AfterCharacter)
             }
+            ("match_full_word", _) => _ = self.whole_words.get_or_insert(true),
+            ("match_partial_word", _) => _ = self.whole_words.get_or_insert(false),
             ("additional_keys", _) => self.additional_keys.push(keys()?),
             ("exclude_keys", _) => _ = self.exclude_keys.get_or_insert(keys()?),
             _ => return None,

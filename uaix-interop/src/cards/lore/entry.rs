@@ -50,10 +50,11 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// `None` for an entry that can never fire.
+    /// `None` for an entry that can never fire. `whole_words` is the book's rule, and its own wins.
     pub(super) fn new(
         index: usize,
         settings: &mut Settings<'_>,
+        whole_words: bool,
         macros: &Macros,
         allowance: &mut Allowance,
     ) -> Option<Self> {
@@ -74,7 +75,8 @@ impl Entry {
                 settings.report(names[0]);
             }
         }
-        let matching = matching(settings);
+        let own = decorators.whole_words.or(settings.flag(form::WHOLE_WORDS));
+        let matching = matching(settings, own.unwrap_or(whole_words));
         let mut keys = Keys {
             settings,
             macros,
@@ -130,7 +132,7 @@ fn is_set(value: &Json) -> bool {
     }
 }
 
-fn matching(settings: &mut Settings<'_>) -> Matching {
+fn matching(settings: &mut Settings<'_>, whole_words: bool) -> Matching {
     Matching {
         patterns: match settings
             .flag(form::USE_REGEX)
@@ -141,7 +143,7 @@ fn matching(settings: &mut Settings<'_>) -> Matching {
             None => Patterns::BetweenSlashes,
         },
         is_case_sensitive: settings.flag(form::CASE_SENSITIVE) == Some(true),
-        whole_words: settings.flag(form::WHOLE_WORDS) == Some(true),
+        whole_words,
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) const SCAN_DEPTH: Names = &["scan_depth", "scanDepth"];
 pub(super) const TOKEN_BUDGET: Names = &["token_budget", "tokenBudget"];
 pub(super) const RECURSIVE: Names = &["recursive_scanning", "recursiveScanning"];
 
+pub(super) const ALL_WHOLE_WORDS: Names = &["risu_fullWordMatching"];
+
 pub(super) const ID: Names = &["id", "uid"];
 pub(super) const KEYS: Names = &["keys", "key", "keywords"];
 pub(super) const SECONDARY_KEYS: Names = &["secondary_keys", "keysecondary", "secondkey"];
@@ -22,20 +24,22 @@ pub(super) const ORDER: Names = &["insertion_order", "order", "insertorder", "we
 pub(super) const CONSTANT: Names = &["constant", "alwaysActive", "forceActivation"];
 pub(super) const USE_REGEX: Names = &["use_regex", "useRegex"];
 
-// SillyTavern's own. A card has them among an entry's extensions.
+// Applications' own. A card has them among an entry's extensions.
 pub(super) const POSITION: Names = &["position"];
 pub(super) const LOGIC: Names = &["selectiveLogic"];
-pub(super) const CASE_SENSITIVE: Names = &["case_sensitive", "caseSensitive"];
+pub(super) const CASE_SENSITIVE: Names =
+    &["case_sensitive", "risu_case_sensitive", "caseSensitive"];
 pub(super) const WHOLE_WORDS: Names = &["match_whole_words", "matchWholeWords"];
 pub(super) const EXCLUDE_RECURSION: Names = &["exclude_recursion", "excludeRecursion"];
 pub(super) const PREVENT_RECURSION: Names = &["prevent_recursion", "preventRecursion"];
 pub(super) const ONLY_RECURSION: Names = &["delay_until_recursion", "delayUntilRecursion"];
 pub(super) const IGNORE_BUDGET: Names = &["ignore_budget", "ignoreBudget"];
-pub(super) const PROBABILITY: Names = &["probability", "activationPercent"];
+pub(super) const PROBABILITY: Names =
+    &["probability", "activationPercent", "risu_activationPercent"];
 pub(super) const USE_PROBABILITY: Names = &["useProbability"];
 
 /// Those that need a chat's history, chance, embeddings or an application's own parts.
-pub(super) const NEVER_APPLIED: [Names; 14] = [
+pub(super) const NEVER_APPLIED: [Names; 18] = [
     &["group"],
     &["sticky"],
     &["cooldown"],
@@ -50,8 +54,13 @@ pub(super) const NEVER_APPLIED: [Names; 14] = [
     &["match_character_depth_prompt", "matchCharacterDepthPrompt"],
     &["match_scenario", "matchScenario"],
     &["match_creator_notes", "matchCreatorNotes"],
+    &["advancedConditions"],
+    &["contextConfig"],
+    &["keyRelative"],
+    &["searchRange"],
 ];
 
+/// The last name of each is the one that SillyTavern's world info has.
 const OTHER_EXTENSIONS: [Names; 17] = [
     SCAN_DEPTH,
     LOGIC,
@@ -61,7 +70,7 @@ const OTHER_EXTENSIONS: [Names; 17] = [
     PREVENT_RECURSION,
     ONLY_RECURSION,
     IGNORE_BUDGET,
-    PROBABILITY,
+    &["probability"],
     USE_PROBABILITY,
     &["depth"],
     &["role"],
@@ -93,7 +102,9 @@ impl<'j> Settings<'j> {
     /// The value under any of `names`, at the top or else among the extensions.
     pub(super) fn get(&self, names: Names) -> Option<&'j Json> {
         let within = |json: &'j Json| names.iter().find_map(|name| loose::member(json, name));
-        within(self.json).or_else(|| within(self.json.get("extensions")?))
+        // RisuAI's own books spell it with a t.
+        let extensions = || self.json.get("extensions").or(self.json.get("extentions"));
+        within(self.json).or_else(|| within(extensions()?))
     }
 
     pub(super) fn read<T>(&mut self, names: Names, read: impl Fn(&Json) -> Option<T>) -> Option<T> {
@@ -142,6 +153,20 @@ pub(in crate::cards) fn are_entries(entries: &Json) -> bool {
     let children = loose::children("", entries);
     matches!(entries, Json::Array(_) | Json::Object(_))
         && (children.is_empty() || children.iter().any(is_entry))
+}
+
+/// Whether `book` has its entries, their keys or their text otherwise than a card does.
+pub(in crate::cards) fn is_foreign(book: &Json) -> bool {
+    let has_other_name = |entry: &Json, names: Names| {
+        entry.get(names[0]).is_none() && names[1..].iter().any(|name| entry.get(name).is_some())
+    };
+    match book.get("entries") {
+        Some(Json::Array(entries)) => entries
+            .iter()
+            .any(|entry| has_other_name(entry, KEYS) || has_other_name(entry, CONTENT)),
+        Some(Json::Object(_)) => true,
+        _ => false,
+    }
 }
 
 /// Removes the nulls that stand for hidden entries.
@@ -204,6 +229,9 @@ fn conform_entry(entry: &mut Json, version: Version) {
         };
         *loose::slot(entry, "position") = loose::string(name);
         *loose::slot(loose::slot(entry, "extensions"), "position") = Json::Number(position);
+    }
+    if Settings::new(entry).flag(CASE_SENSITIVE) == Some(true) {
+        loose::default(entry, CASE_SENSITIVE[0], Json::Bool(true));
     }
     for names in NEVER_APPLIED
         .iter()

@@ -14,7 +14,7 @@ use uaix_core::{Json, Macros, Record};
 use super::field::BOOK;
 use super::loose;
 use entry::Entry;
-pub(super) use form::{are_entries, conform, drop_decorators, drop_hidden};
+pub(super) use form::{are_entries, conform, drop_decorators, drop_hidden, is_foreign};
 pub use scan::{Cause, Fired, Lore, Scan};
 
 /// A setting of a lorebook that is kept and exported, and has no effect here.
@@ -68,6 +68,7 @@ impl Lorebook {
             is_recursive: settings.flag(form::RECURSIVE) == Some(true),
             ..Self::default()
         };
+        let whole_words = settings.flag(form::ALL_WHOLE_WORDS) == Some(true);
         let entries = loose::member(book, "entries").unwrap_or(&Json::Null);
         if loose::text(entries).is_some() {
             settings.report("entries, which are not a list");
@@ -82,9 +83,13 @@ impl Lorebook {
         let mut allowance = key::Allowance::default();
         for (index, (_, json)) in loose::children("", entries).into_iter().enumerate() {
             let mut settings = form::Settings::new(json);
-            lorebook
-                .entries
-                .extend(Entry::new(index, &mut settings, macros, &mut allowance));
+            let entry = Entry::new(index, &mut settings, whole_words, macros, &mut allowance);
+            if !lorebook.is_recursive && entry.as_ref().is_some_and(|e| e.needs_recursion) {
+                settings.report(
+                    "delay_until_recursion without recursive_scanning (the entry never fires)",
+                );
+            }
+            lorebook.entries.extend(entry);
             for setting in settings.unapplied {
                 found.entry(setting).or_default().push(index);
             }

@@ -149,12 +149,15 @@ fn what_javascript_reads_imports_with_a_note_and_its_source_is_kept() {
             assert_eq!(record(&package, IDENTITY)["description"], description);
             let kept = package.get(".uai/source/document.json").unwrap();
             assert_eq!(kept.bytes(), card.as_bytes());
-            assert_eq!(
-                exported(&package, ExportOptions::new())["description"],
-                description
-            );
             let back = CardFile::of(&package, &ExportOptions::new()).unwrap();
-            assert_has(&back.omitted[0], note);
+            let text = String::from_utf8_lossy(&back.bytes).replace("\n ", "");
+            if note == "duplicate key" {
+                assert_has(text, r#""Ann", "description": "new""#);
+                assert_has(&back.omitted[0], note);
+            } else {
+                assert_has(text, members);
+                assert!(back.omitted.iter().all(|o| o.what == "the picture"));
+            }
         }
     }
 }
@@ -175,6 +178,14 @@ fn what_is_no_card_is_refused_with_its_cause() {
         (
             png(&[text_chunk("chara", &json!([1]))]),
             "neither a character card nor",
+        ),
+        (
+            png(&[(b"tEXt", b"chara\0rcc||rccv1||e30=".to_vec())]),
+            "RisuAI has encrypted",
+        ),
+        (
+            br#"{"name": "Ida", "description": "Notes.", "persona": {"attributes": {}}}"#.to_vec(),
+            "Agnai's own form",
         ),
         (b"RIFF\0\0\0\0WEBPVP8 ".to_vec(), "WebP"),
         (

@@ -99,7 +99,7 @@ fn an_older_card_gets_every_field_that_a_newer_version_requires() {
 #[test]
 fn world_info_becomes_a_cards_own_lorebook() {
     let book = json!({"entries": {"4": {"uid": 4, "key": ["reef"], "keysecondary": ["fog"], "content": "R.",
-        "order": 7, "position": 0, "disable": true, "excludeRecursion": true}}});
+        "order": 7, "position": 0, "disable": true, "excludeRecursion": true, "probability": 40, "caseSensitive": true}}});
     let card = exported(
         &package(book.to_string()),
         ExportOptions::new().version(Version::V3),
@@ -108,8 +108,8 @@ fn world_info_becomes_a_cards_own_lorebook() {
         card["data"]["character_book"]["entries"],
         json!([{
             "id": 4, "keys": ["reef"], "secondary_keys": ["fog"], "content": "R.", "insertion_order": 7,
-            "position": "before_char", "enabled": false, "use_regex": false,
-            "extensions": {"position": 0, "exclude_recursion": true},
+            "position": "before_char", "enabled": false, "use_regex": false, "case_sensitive": true,
+            "extensions": {"position": 0, "exclude_recursion": true, "probability": 40, "case_sensitive": true},
         }])
     );
 }
@@ -213,7 +213,10 @@ fn a_hidden_entry_is_gone_from_a_lorebook_and_its_copy() {
         &stored.export().unwrap(),
         ExportOptions::new().clearance(Sensitivity::Public),
     );
-    assert_eq!(shown, json!({"entries": {"1": entries["1"]}}));
+    assert_eq!(
+        shown,
+        json!({"entries": {"1": entries["1"]}, "uaix_redacted": true})
+    );
 }
 
 #[test]
@@ -248,4 +251,113 @@ fn a_v1_card_has_its_six_fields_and_lists_the_rest() {
     assert_eq!(card.as_object().unwrap().len(), 6);
     assert_eq!(card["first_mes"], odile()["data"]["first_mes"]);
     assert_eq!(omitted(&package, v1).len(), 12);
+}
+
+#[test]
+fn long_integers_keep_their_digits_through_an_edit_unless_they_move() {
+    let card = r#"{"spec": "chara_card_v3", "data": {"name": "Ida",
+        "extensions": {"a": [1234567890123456789, 1234567890123456790, 1.0, {}], "b,:": "]"},
+        "character_book": {"entries": [{"content": "A."}, {"id": 9007199254740993, "content": "B."}]}}}"#;
+    let stored = stored(&package(card));
+    edit(&stored, LOREBOOK, |json| {
+        json["character_book"]["entries"][1]["content"] = json!("C.")
+    });
+    let wanted: Value = serde_json::from_str(&card.replace("B.", "C.")).unwrap();
+    let package = stored.export().unwrap();
+    assert_eq!(exported(&package, ExportOptions::new()), wanted);
+    let png = CardFile::of(&package, &ExportOptions::new().png()).unwrap();
+    assert_eq!(card_in(&png.bytes, "ccv3"), Some(wanted));
+
+    let stored = self::stored(&self::package(
+        card.replace("9007199254740993", "9007199254740995"),
+    ));
+    edit(&stored, LOREBOOK, |json| {
+        json["character_book"]["entries"]
+            .as_array_mut()
+            .unwrap()
+            .remove(0);
+    });
+    assert_eq!(
+        omitted(&stored.export().unwrap(), ExportOptions::new()),
+        ["the last digits of a long integer"]
+    );
+}
+
+#[test]
+fn a_book_that_joined_a_card_goes_out_where_and_as_programs_look_for_it() {
+    let book = json!({"entries": {"0": {"uid": 0, "key": ["reef"], "content": "R."}}});
+    for card in [
+        json!({"name": "Ida", "first_mes": "Hi.", "mood": 3}),
+        side_by_side(),
+    ] {
+        let stored = stored(&package(card.to_string()));
+        let joining = source(&book).following(source(&card).derivation()).unwrap();
+        stored
+            .import(&joining.to_package(&AdoptOptions::new()).unwrap())
+            .unwrap();
+        let written = exported(&stored.export().unwrap(), ExportOptions::new());
+        assert_eq!(written["spec"], "chara_card_v2");
+        assert_eq!(
+            written["data"]["character_book"]["entries"],
+            json!([{"id": 0, "keys": ["reef"], "content": "R.", "enabled": true, "insertion_order": 0, "extensions": {}}])
+        );
+        assert_eq!(
+            (written.get("character_book"), &written["mood"]),
+            (None, &card["mood"])
+        );
+    }
+}
+
+#[test]
+fn a_gained_field_raises_the_version_or_is_listed() {
+    let stored = stored(&package(side_by_side().to_string()));
+    edit(&stored, IDENTITY, |json| json["nickname"] = json!("Idy"));
+    let package = stored.export().unwrap();
+    let card = exported(&package, ExportOptions::new());
+    assert_eq!(
+        [&card["spec"], &card["data"]["nickname"]],
+        ["chara_card_v3", "Idy"]
+    );
+    let v2 = ExportOptions::new().version(Version::V2);
+    assert_lacks(exported(&package, v2.clone()), "Idy");
+    assert_eq!(omitted(&package, v2), ["nickname"]);
+}
+
+#[test]
+fn an_identity_in_prose_leaves_the_card_its_name() {
+    let stored = stored(&package(odile().to_string()));
+    let head = stored.get(IDENTITY).unwrap();
+    stored
+        .put(IDENTITY, "She rows.", head.revision_id())
+        .unwrap();
+    let card = exported(&stored.export().unwrap(), ExportOptions::new());
+    assert_eq!(
+        [&card["data"]["name"], &card["data"]["description"]],
+        ["Odile Marsh", "She rows."]
+    );
+}
+
+#[test]
+fn embedded_assets_and_a_stale_copy_of_the_book_are_listed_when_they_go() {
+    let mut card = odile();
+    card["data"]["character_book"]["originalData"] = json!({"entries": []});
+    let asset = (b"tEXt", b"chara-ext-asset_:1\0AAAA".to_vec());
+    let stored = stored(&package(png(&[asset, text_chunk("ccv3", &card)])));
+    let (whole, png) = (stored.export().unwrap(), ExportOptions::new().png());
+    assert_eq!(omitted(&whole, png.clone()), [""; 0]);
+    assert_eq!(
+        omitted(&whole, ExportOptions::new()),
+        ["the picture and the assets inside it"]
+    );
+    assert_eq!(
+        omitted(&whole, png.clone().clearance(Sensitivity::Public)),
+        ["the picture's metadata and any assets inside it"]
+    );
+    edit(&stored, LOREBOOK, |json| {
+        json["character_book"]["name"] = json!("New")
+    });
+    assert_eq!(
+        omitted(&stored.export().unwrap(), png),
+        ["the lorebook's originalData"]
+    );
 }

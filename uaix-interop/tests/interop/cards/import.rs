@@ -1,5 +1,7 @@
 use serde_json::json;
-use uaix_core::{AdoptOptions, Digest, Dimension, Error, ImportOutcome, Profile};
+use uaix_core::{
+    AdoptOptions, Digest, Dimension, Error, ImportOutcome, ProblemKind, Profile, Sensitivity,
+};
 use uaix_interop::cards::{Derivation, ExportOptions, SourceKind};
 
 use super::fixture::*;
@@ -143,7 +145,7 @@ fn a_new_version_reconciles_and_what_it_dropped_goes() {
         let previous = Derivation::from_json(stored.get(Derivation::PATH)?.bytes())?;
         stored.import(
             &source(card)
-                .following(&previous)
+                .following(&previous)?
                 .to_package(&AdoptOptions::new())?,
         )
     };
@@ -173,7 +175,9 @@ fn a_derivation_from_a_newer_release_is_refused() {
 fn a_lorebook_joins_a_character_and_does_not_replace_it() {
     let stored = stored(&package(odile().to_string()));
     let book = json!({"entries": [{"keys": ["gull"], "content": "Gulls."}]});
-    let joining = source(&book).following(source(&odile()).derivation());
+    let joining = source(&book)
+        .following(source(&odile()).derivation())
+        .unwrap();
     stored
         .import(&joining.to_package(&AdoptOptions::new()).unwrap())
         .unwrap();
@@ -196,4 +200,34 @@ fn a_new_version_leaves_the_stored_profiles_alone() {
         profiles,
         [Profile::npc_standard(), Profile::character_card()]
     );
+}
+
+#[test]
+fn text_in_fields_that_no_card_has_is_named() {
+    let card = json!({"name": "Ida", "description": "Bakes.", "avatar": "none", "fav": true});
+    assert_eq!(notes(&source(&card)), "");
+    let other =
+        json!({"name": "Ida", "description": "Bakes.", "definition": "Long.", "greeting": "Hi."});
+    assert_has(notes(&source(&other)), "/definition, /greeting");
+}
+
+#[test]
+fn a_redacted_card_cannot_erase_what_it_was_written_without() {
+    let v1 = json!({"name": "Ida", "scenario": "At the mill."});
+    for card in [odile(), v1] {
+        let stored = stored(&package(card.to_string()));
+        edit(&stored, SCENARIO, |json| {
+            json["sensitivity_level"] = json!("Private")
+        });
+        let options = ExportOptions::new().clearance(Sensitivity::Public);
+        let public = source(&exported(&stored.export().unwrap(), options));
+        let mut previous = source(&card).derivation().clone();
+        let refusal = public.clone().following(&previous).unwrap_err();
+        assert_eq!(refusal.kind, ProblemKind::Redacted);
+
+        previous.redacted = true;
+        let next = public.following(&previous).unwrap();
+        let next = next.to_package(&AdoptOptions::new()).unwrap();
+        assert!(next.get(SCENARIO).is_none());
+    }
 }

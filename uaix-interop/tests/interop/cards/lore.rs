@@ -279,3 +279,41 @@ fn a_setting_that_has_no_effect_is_reported_and_one_at_its_default_is_not() {
     );
     assert!(unapplied.iter().all(|setting| setting.entries == [1]));
 }
+
+#[test]
+fn risuai_settings_act_under_its_own_names() {
+    let book = json!({"extensions": {"risu_fullWordMatching": true}, "entries": [
+        {"keys": ["cat"], "content": "x"},
+        {"keys": ["cat"], "content": "@@match_partial_word\nx"},
+        {"keys": ["cat"], "content": "x", "extensions": {"risu_activationPercent": 0}},
+        {"key": "Cat", "content": "x", "extentions": {"risu_case_sensitive": true}},
+    ]});
+    assert_eq!(fired(&book, &["cats"]), [1]);
+    assert_eq!(fired(&book, &["cat"]), [0, 1]);
+    assert_eq!(fired(&book, &["Cat"]), [0, 1, 3]);
+    check(
+        json!({"keys": ["cat"], "content": "@@match_full_word\nx"}),
+        &["cat"],
+        &["cats"],
+    );
+}
+
+#[test]
+fn a_setting_that_another_overrules_is_reported() {
+    for (entry, report) in [
+        (
+            json!({"content": "@@exclude_keys a\n@@exclude_keys b\nx"}),
+            "@@exclude_keys after the first",
+        ),
+        (
+            json!({"content": "x", "delayUntilRecursion": true}),
+            "never fires",
+        ),
+        (json!({"text": "x", "searchRange": 1000}), "searchRange"),
+    ] {
+        assert_has(
+            &scan(&json!({"entries": [entry]}), &[]).unapplied[0],
+            report,
+        );
+    }
+}
