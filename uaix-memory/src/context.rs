@@ -25,7 +25,7 @@ impl Context {
             let help = format!("give one line of at most {} bytes", limits::NAME_BYTES);
             return Err(Problem::new(
                 ProblemKind::Argument,
-                "the context is blank or too long",
+                "the context is blank, too long, or has a control character",
                 help,
             ));
         }
@@ -34,22 +34,32 @@ impl Context {
 
     /// What happened with one player.
     pub fn player(id: impl fmt::Display) -> Result<Self, Problem> {
-        Self::new(format!("player:{id}"))
+        Self::of("player", id)
     }
 
     /// What happened in one game.
     pub fn game(id: impl fmt::Display) -> Result<Self, Problem> {
-        Self::new(format!("game:{id}"))
+        Self::of("game", id)
     }
 
     /// What happened in one session.
     pub fn session(id: impl fmt::Display) -> Result<Self, Problem> {
-        Self::new(format!("session:{id}"))
+        Self::of("session", id)
     }
 
     /// What happened in one puzzle.
     pub fn puzzle(id: impl fmt::Display) -> Result<Self, Problem> {
-        Self::new(format!("puzzle:{id}"))
+        Self::of("puzzle", id)
+    }
+
+    /// Everyone whose id is missing would share one context.
+    fn of(kind: &str, id: impl fmt::Display) -> Result<Self, Problem> {
+        let id = id.to_string();
+        if id.trim().is_empty() {
+            let cause = format!("the {kind}'s id is blank");
+            return Err(Problem::new(ProblemKind::Argument, cause, "give one"));
+        }
+        Self::new(format!("{kind}:{id}"))
     }
 
     /// The text.

@@ -84,9 +84,15 @@ pub(crate) struct Labels {
     pub(crate) reference: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) about: Vec<Subject>,
-    /// The engine keeps this beside the entry, where it is enforced.
-    #[serde(skip)]
+    /// What counts is the engine's copy, beside the entry. This one is for a caller who serializes
+    /// a memory before it is stored.
+    #[serde(rename = "sensitivity_level")]
+    #[serde(default, skip_serializing_if = "is_public")]
     pub(crate) sensitivity: Sensitivity,
+}
+
+fn is_public(level: &Sensitivity) -> bool {
+    *level == Sensitivity::Public
 }
 
 impl Labels {

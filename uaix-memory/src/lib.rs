@@ -59,4 +59,4 @@ pub use review::{Candidate, Review, Submitted};
 #[cfg(feature = "schema")]
 pub use schema::entity_schema;
 pub use time::Time;
-pub use working::WorkingMemory;
+pub use working::{Distilled, WorkingMemory};

@@ -4,9 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use uaix_core::store::{Erased, Index};
-use uaix_core::{
-    EntryId, IdempotencyKey, NewEntry, Problem, Result, Sequence, StoredPackage, limits,
-};
+use uaix_core::{EntryId, IdempotencyKey, Result, Sequence, StoredPackage, limits};
 
 use crate::index::{Progress, key_of};
 use crate::stored::{self, EVIDENCE, LONG_TERM};
@@ -70,11 +68,7 @@ impl Memory {
         &self,
         items: impl IntoIterator<Item = impl Into<Item>>,
     ) -> Result<Vec<EntryId>> {
-        let entries = items.into_iter().zip(1..).map(|(item, number)| {
-            stored::item(&item.into())
-                .map_err(|problem| problem.in_file(format_args!("memory {number}")))
-        });
-        let entries: Vec<NewEntry> = entries.collect::<Result<_, Problem>>()?;
+        let entries = stored::items(items)?;
         let mut ids = Vec::with_capacity(entries.len());
         for (number, batch) in entries.chunks(limits::ROWS_PER_COMMIT).enumerate() {
             let writer = self.step(number)?.writer()?;
@@ -121,10 +115,11 @@ impl Memory {
                 found.extend(writer.forget(log, batch.iter().copied())?);
             }
         }
-        // The engine has done this already, if it was told of the indexer.
-        if !found.is_empty() {
+        // The engine has done this already, if it was told of the indexer. If it was not, a call that
+        // failed here is repeated with ids that the store no longer has.
+        if !ids.is_empty() {
             self.indexer
-                .erase(&key_of(&self.package), Erased::Entries(&found))?;
+                .erase(&key_of(&self.package), Erased::Entries(&ids))?;
         }
         Ok(found)
     }

@@ -54,6 +54,16 @@ pub(crate) fn item(item: &Item) -> Result<NewEntry, Problem> {
     entry(item, item.labels())
 }
 
+/// The entries for `items`. The problem names the first that is unfit.
+pub(crate) fn items(
+    items: impl IntoIterator<Item = impl Into<Item>>,
+) -> Result<Vec<NewEntry>, Problem> {
+    let entries = items.into_iter().zip(1..).map(|(one, number)| {
+        item(&one.into()).map_err(|problem| problem.in_file(format_args!("memory {number}")))
+    });
+    entries.collect()
+}
+
 pub(crate) fn evidence(evidence: &Evidence) -> Result<NewEntry, Problem> {
     refuse_blank(&evidence.text, "the text")?;
     secrets::check(&evidence.text)?;

@@ -48,8 +48,41 @@ struct Facet {
     /// For each term, the states that have it.
     postings: Vec<Vec<u32>>,
     count: usize,
-    /// One over each state's length. Every addition changes them all, so they are worked out late.
+    /// One over each state's length, for a query that sees them all. Every addition changes each,
+    /// so they are worked out late.
     scales: OnceLock<Vec<f32>>,
+}
+
+/// The states that exist for a query. Only they count in how rare a term is, so that no score tells
+/// of another context.
+struct Sight {
+    is_seen: Vec<bool>,
+    count: usize,
+}
+
+impl Sight {
+    fn new(is_seen: impl Iterator<Item = bool>) -> Self {
+        let is_seen = Vec::from_iter(is_seen);
+        let count = is_seen.iter().filter(|is_seen| **is_seen).count();
+        Self { is_seen, count }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.count == self.is_seen.len()
+    }
+
+    /// The squared weight of the term that these states have.
+    fn squared_weight(&self, states: &[u32]) -> f32 {
+        let is_seen = |state: &&u32| self.is_seen[**state as usize];
+        let having = match self.is_whole() {
+            true => states.len(),
+            false => states.iter().filter(is_seen).count(),
+        };
+        match having {
+            0 => 0.0,
+            _ => (1.0 + self.count as f32 / having as f32).ln().powi(2),
+        }
+    }
 }
 
 impl Facet {
@@ -71,16 +104,10 @@ impl Facet {
         4 * self.count + postings.sum::<usize>()
     }
 
-    fn squared_weight(&self, postings: &[u32]) -> f32 {
-        (1.0 + self.count as f32 / postings.len() as f32)
-            .ln()
-            .powi(2)
-    }
-
-    fn sums<'p>(&self, postings: impl Iterator<Item = &'p Vec<u32>>) -> Vec<f32> {
+    fn sums<'p>(&self, postings: impl Iterator<Item = &'p Vec<u32>>, sight: &Sight) -> Vec<f32> {
         let mut sums = vec![0.0; self.count];
         for states in postings {
-            let weight = self.squared_weight(states);
+            let weight = sight.squared_weight(states);
             states
                 .iter()
                 .for_each(|&state| sums[state as usize] += weight);
@@ -89,24 +116,26 @@ impl Facet {
     }
 
     /// Adds `weight` times each state's cosine with `terms` to its score.
-    fn compare(&self, terms: &Terms, weight: f32, scores: &mut [f32]) {
+    fn compare(&self, terms: &Terms, weight: f32, sight: &Sight, scores: &mut [f32]) {
         let scale = |squares: f32| squares.max(f32::MIN_POSITIVE).sqrt().recip();
-        let scales = self.scales.get_or_init(|| {
-            self.sums(self.postings.iter())
-                .into_iter()
-                .map(scale)
-                .collect()
-        });
+        let measure = || {
+            let squares = self.sums(self.postings.iter(), sight);
+            Vec::from_iter(squares.into_iter().map(scale))
+        };
+        let scales = match sight.is_whole() {
+            true => self.scales.get_or_init(measure),
+            false => &measure(),
+        };
         let known = terms
             .iter()
             .filter_map(|term| Some(&self.postings[*self.terms.get(term)?]));
         let own = scale(
             known
                 .clone()
-                .map(|states| self.squared_weight(states))
+                .map(|states| sight.squared_weight(states))
                 .sum(),
         );
-        for ((score, shared), scale) in scores.iter_mut().zip(self.sums(known)).zip(scales) {
+        for ((score, shared), scale) in scores.iter_mut().zip(self.sums(known, sight)).zip(scales) {
             *score += weight * shared * scale * own;
         }
     }
@@ -242,10 +271,12 @@ impl Trajectories {
         let (goal, now) = (Words::of(&state.goal), Words::of(&state.observation));
         let moves: Vec<_> = state.steps.iter().map(Move::of).collect();
         let first = moves.first().map_or(&now, |first| &first.observation);
+        let sees = |attempt: &Attempt| filter.sees(attempt.tags.context);
+        let sight = Sight::new(self.attempts.iter().map(sees));
         let mut settings = vec![0.0; self.attempts.len()];
         for ((facet, terms), weight) in self.setting.iter().zip(setting(&goal, first)).zip(SETTING)
         {
-            facet.compare(&terms, weight, &mut settings);
+            facet.compare(&terms, weight, &sight, &mut settings);
         }
         for (score, attempt) in settings.iter_mut().zip(&self.attempts) {
             *score *= f32::from(filter.admits(&attempt.tags));
@@ -253,6 +284,7 @@ impl Trajectories {
 
         let mut walk = Walk::new(&goal);
         moves.iter().for_each(|made| walk.act(&made.action));
+        let sight = Sight::new(self.states.iter().map(|visit| sight.is_seen[visit.attempt]));
         let mut situations = vec![0.0; self.states.len()];
         for ((facet, terms), weight) in self
             .situation
@@ -260,7 +292,7 @@ impl Trajectories {
             .zip(walk.situation(&now))
             .zip(SITUATION)
         {
-            facet.compare(&terms, weight, &mut situations);
+            facet.compare(&terms, weight, &sight, &mut situations);
         }
         let settings = self.states.iter().map(|visit| settings[visit.attempt]);
         let both = settings

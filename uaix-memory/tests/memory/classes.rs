@@ -1,9 +1,9 @@
 //! Working memory, evidence, and what may not be remembered.
 
 use uaix_core::{Sensitivity, estimate_tokens};
-use uaix_memory::{Context, Evidence, Note, Query, Recalled, WorkingMemory};
+use uaix_memory::{Context, Evidence, Memory, Note, Query, Recalled, WorkingMemory};
 
-use crate::{find, memory_of};
+use crate::{find, memory_of, package};
 
 #[test]
 fn working_memory_drops_its_oldest_turns() {
@@ -40,7 +40,7 @@ fn a_distilled_note_cites_its_transcript_and_is_as_private() {
             .context(tam.clone())
             .sensitivity(Sensitivity::Private),
     );
-    working
+    let distilled = working
         .distil(&memory.with_key("k").unwrap(), |turns| {
             vec![Note::new(format!("a confession in {} turn", turns.len()))]
         })
@@ -59,6 +59,8 @@ fn a_distilled_note_cites_its_transcript_and_is_as_private() {
         panic!("{hit:?} is no note");
     };
     assert_eq!(hit.sensitivity, Sensitivity::Private);
+    let stored = distilled.map(|stored| (stored.evidence, stored.notes));
+    assert_eq!(stored, Some((cites[0], vec![hit.id])));
     assert_eq!(
         memory.evidence(cites[0]).unwrap().unwrap().text,
         "Tam: I took the key\n"
@@ -118,4 +120,41 @@ fn talk_of_passwords_is_remembered() {
         memory_of([]).remember(talk.map(Note::new)).unwrap().len(),
         talk.len()
     );
+}
+
+#[test]
+fn turns_of_two_contexts_are_never_stored_under_one() {
+    let (memory, mut working) = (memory_of([]), WorkingMemory::new(100));
+    for (player, text) in [("tam", "I took the key"), ("bea", "Good morning")] {
+        working.push(Note::new(text).context(Context::player(player).unwrap()));
+    }
+    let errors = [
+        working.distil(&memory, <[Note]>::to_vec).unwrap_err(),
+        working.archive(&memory).unwrap_err(),
+    ];
+    for error in errors {
+        assert!(error.to_string().contains("several contexts"), "{error}");
+    }
+    assert_eq!(working.turns().len(), 2);
+}
+
+#[test]
+fn an_unfit_summary_leaves_no_transcript_behind() {
+    let (package, mut working) = (package(), WorkingMemory::new(100));
+    working.push(Note::new("I took the key"));
+    let refused = working.distil(&Memory::new(package.clone()), |_| vec![Note::new(" ")]);
+    assert_eq!(refused.unwrap_err().code(), "invalid_field");
+    assert_eq!(package.entries("evidence", None).unwrap().count(), 0);
+    assert_eq!(working.turns().len(), 1);
+}
+
+#[test]
+fn a_note_that_the_caller_serializes_keeps_its_level() {
+    let note = Note::new("I took the key").sensitivity(Sensitivity::Private);
+    let json = serde_json::to_string(&note).unwrap();
+    assert_eq!(
+        json,
+        r#"{"text":"I took the key","sensitivity_level":"Private"}"#
+    );
+    assert_eq!(serde_json::from_str::<Note>(&json).unwrap(), note);
 }

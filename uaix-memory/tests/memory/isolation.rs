@@ -120,3 +120,13 @@ fn a_pool_is_shared_until_the_token_is_revoked() {
         "unauthenticated"
     );
 }
+
+#[test]
+fn a_blank_id_makes_no_context_for_strangers_to_share() {
+    for id in ["", " "] {
+        assert_eq!(
+            Context::player(id).unwrap_err().cause,
+            "the player's id is blank"
+        );
+    }
+}

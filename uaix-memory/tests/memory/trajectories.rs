@@ -85,3 +85,17 @@ fn an_unrelated_state_or_another_context_gives_nothing() {
     }
     assert_eq!(actions(&memory, &start().context(puzzle)).len(), 1);
 }
+
+#[test]
+fn no_score_of_a_step_tells_what_another_context_holds() {
+    let memory = pool([brew(true, "pour"), brew(false, "run away")]);
+    let hits = || {
+        let query = after(1, "kettle 7 is full of poison");
+        memory.recall(&query).unwrap().hits
+    };
+    let before = hits();
+    let hidden = Trajectory::new("make poison", true, [Step::new("full of poison", "pour")]);
+    let hidden = hidden.context(Context::player("tam").unwrap());
+    memory.remember([hidden]).unwrap();
+    assert_eq!((before.len(), hits()), (2, before));
+}
