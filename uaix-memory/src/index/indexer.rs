@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use uaix_core::store::{Erased, Index, PackageKey, StoreError, StoreErrorKind};
+use uaix_core::store::{Erased, Index, PackageKey, StoreError, StoreErrorKind, StoreResult};
 use uaix_core::{Error, Result, Sequence, StoredPackage};
 
 use super::cache::Cache;
@@ -160,7 +160,7 @@ impl Indexer {
                     if error.kind() == StoreErrorKind::Corrupt && may_repair =>
                 {
                     may_repair = false;
-                    self.erase(&follower.shelf.package, Erased::Entries(&[]))?;
+                    self.remove(&follower.shelf.package, Erased::Entries(&[]))?;
                 }
                 Err(error) => return Err(error),
             }
@@ -236,6 +236,11 @@ impl Indexer {
             .is_some_and(|now| now.edition == cursor.edition && now.documents >= cursor.documents))
     }
 
+    fn remove(&self, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()> {
+        self.catalogs.remove_if(|shelf| shelf.package == *package);
+        self.index.erase(package, erased)
+    }
+
     fn cursor(&self, shelf: &Shelf) -> Result<Option<Cursor>> {
         Ok(Cursor::at(self.index.position(shelf)?.as_ref()))
     }
@@ -255,8 +260,12 @@ impl Index for Indexer {
     }
 
     fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> Result<()> {
-        self.catalogs.remove_if(|shelf| shelf.package == *package);
-        Ok(self.index.erase(package, erased)?)
+        self.remove(package, erased).map_err(|cause| {
+            let message = format!(
+                "the erasure is unfinished until the search index can be written, or is deleted: {cause}"
+            );
+            StoreError::new(cause.kind(), message).with_source(cause).into()
+        })
     }
 }
 

@@ -231,3 +231,46 @@ fn startup_waits_until_the_index_has_the_last_write() {
     saved.package.boot().unwrap();
     assert!(saved.holds("lantern"));
 }
+
+/// Stores two notes and indexes them with a model. It gives the first's id, and the package's folder.
+fn indexed_pair(saved: &Saved) -> (uaix_core::EntryId, PathBuf) {
+    let memory = saved.open_with_model();
+    let notes = ["smuggling", "a skiff"].map(Note::new);
+    let id = memory.remember(notes).unwrap()[0];
+    memory.catch_up(drop).unwrap();
+    (id, saved.files()[0].0.parent().unwrap().into())
+}
+
+#[test]
+fn an_erasure_that_cannot_keep_the_other_vectors_drops_them() {
+    for obstacle in ["draft", "stray"] {
+        let saved = Saved::new();
+        let (id, folder) = indexed_pair(&saved);
+        fs::create_dir(folder.join(obstacle)).unwrap();
+        assert_eq!(saved.open().forget([id]).unwrap(), [id]);
+        assert!(!saved.holds("smuggl") && !saved.holds(id.as_bytes()));
+        assert_eq!(find(&saved.open_with_model(), "boat"), ["a skiff"]);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_forgetting_that_missed_the_index_says_so_and_can_be_repeated() {
+    // This engine does not know of the index, so it keeps no intent to erase from it.
+    let saved = Saved {
+        package: crate::package(),
+        ..Saved::new()
+    };
+    let (id, folder) = indexed_pair(&saved);
+    let name = folder.file_name().unwrap().to_str().unwrap();
+    let lock = saved.folder.path().join(format!("{name:.1}.lock"));
+    fs::remove_file(&lock).unwrap();
+    // Not even the superuser can open a link to itself.
+    std::os::unix::fs::symlink(&lock, &lock).unwrap();
+    let error = saved.open().forget([id]).unwrap_err().to_string();
+    assert!(error.contains("until the search index"), "{error}");
+    fs::remove_file(&lock).unwrap();
+    assert!(saved.holds("smuggl"));
+    saved.open().forget([id]).unwrap();
+    assert!(!saved.holds("smuggl") && !saved.holds(id.as_bytes()));
+}

@@ -138,6 +138,19 @@ fn without(volume: &mut dyn Volume, part: &Part, ids: &[EntryId]) -> StoreResult
     }
 }
 
+/// Leaves only the vectors that are not of `ids`.
+fn keep_other_vectors(volume: &mut dyn Volume, ids: &[EntryId]) -> StoreResult<()> {
+    let (mut rest, mut ids) = (Contents::default(), ids.to_vec());
+    ids.sort_unstable();
+    for (model, stack) in volume.contents()?.vectors {
+        let parts = stack.parts().iter().map(|part| without(volume, part, &ids));
+        let parts = parts.filter_map(Result::transpose);
+        rest.vectors
+            .insert(model, parts.collect::<StoreResult<Stack>>()?);
+    }
+    volume.publish(&rest)
+}
+
 impl SearchIndex for EmbeddedIndex {
     fn position(&self, shelf: &Shelf) -> StoreResult<Option<Position>> {
         self.with(&shelf.package, Purpose::Read, |volume| {
@@ -233,18 +246,12 @@ impl SearchIndex for EmbeddedIndex {
 
     fn erase(&self, package: &PackageKey, erased: Erased<'_>) -> StoreResult<()> {
         self.with(package, Purpose::Erase, |volume| {
-            let mut rest = Contents::default();
-            if let Erased::Entries(ids) = erased {
-                let mut ids = ids.to_vec();
-                ids.sort_unstable();
-                for (model, stack) in volume.contents()?.vectors {
-                    let parts = stack.parts().iter().map(|part| without(volume, part, &ids));
-                    let parts = parts.filter_map(Result::transpose);
-                    rest.vectors
-                        .insert(model, parts.collect::<StoreResult<Stack>>()?);
-                }
+            match erased {
+                Erased::Entries(ids) if keep_other_vectors(volume, ids).is_ok() => Ok(()),
+                // Removing everything takes no space and reads nothing, so a full disk or a stray
+                // file does not hold an erasure up.
+                Erased::Entries(_) | Erased::Package => volume.publish(&Contents::default()),
             }
-            volume.publish(&rest)
         })
     }
 }
