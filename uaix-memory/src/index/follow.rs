@@ -15,7 +15,7 @@ use crate::ranking;
 use crate::{Embedder, Item, stored};
 
 /// It rises with any change to positions, outlines or terms. A shelf of another format is rebuilt.
-const FORMAT: u8 = 1;
+const FORMAT: u8 = 2;
 /// The most memories in a batch, without a model and with one, and the bytes at which it ends.
 const BATCH: usize = 8192;
 const EMBEDDED_BATCH: usize = 128;

@@ -55,8 +55,11 @@ fn fold(text: &str) -> String {
         match character {
             // Й is a letter of its own, and Russian endings depend on it.
             '\u{306}' if base == 'и' => folded.push(character),
-            // The accents of Latin, Greek and Cyrillic. Other scripts' marks are part of the word.
-            '\u{300}'..='\u{36f}' => {}
+            // The accents of Latin, Greek and Cyrillic, and the vowel marks of Hebrew and Arabic,
+            // which are seldom typed. Other scripts' marks are part of the word.
+            '\u{300}'..='\u{36f}' | '\u{591}'..='\u{6ed}' if is_combining_mark(character) => {}
+            // A soft hyphen or an Arabic stretch changes only how a word is laid out.
+            '\u{ad}' | '\u{640}' => {}
             'ß' => folded.push_str("ss"),
             'æ' => folded.push_str("ae"),
             'œ' => folded.push_str("oe"),

@@ -17,6 +17,9 @@ fn a_word_is_found_in_any_script_and_form() {
         ("Мы говорили о красной лодке", "ЛОДКА"),
         ("Un café près de la forêt", "foret"),
         ("Die Straße nach Łódź", "strasse lodz"),
+        ("قَرَأَ كِتَاب", "كتاب"),
+        ("שָׁלוֹם עֲלֵיכֶם", "שלום"),
+        ("Der Leucht\u{ad}turm", "Leuchtturm"),
         ("She was mending the nets", "mend a net"),
         ("ผมชอบกินข้าวผัด", "ข้าวผัด"),
     ];
