@@ -13,6 +13,7 @@ use uaix_interop::envelope::{Envelope, MemoryProposal, Party, ProposedNote, Sour
 use uaix_memory::entity::{
     self, Assertion, Change, Class, Correction, EntityProfile, Terms, ViewRequest,
 };
+use uaix_memory::index::SearchIndex;
 use uaix_memory::{EmbeddedIndex, Evidence, Indexer, Memory, Note, Query, Review};
 use uaix_store_sqlite::{SqliteOptions, SqliteStore};
 
@@ -40,9 +41,16 @@ pub(crate) fn nothing_stored_holds_a_disposed_subjects_text(backend: Backend) {
         #[cfg(feature = "servers")]
         Backend::Dynamo => servers::dynamo(&place.project),
     };
-    let index = tempfile::tempdir().unwrap();
-    let index_holds = files(index.path());
-    let indexer = Arc::new(Indexer::new(EmbeddedIndex::in_folder(index.path())));
+    let folder = tempfile::tempdir().unwrap();
+    let (index, index_holds): (Arc<dyn SearchIndex>, Scan) = match backend {
+        #[cfg(feature = "servers")]
+        Backend::Postgres => servers::postgres_index(&place.project),
+        _ => (
+            Arc::new(EmbeddedIndex::in_folder(folder.path())),
+            files(folder.path()),
+        ),
+    };
+    let indexer = Arc::new(Indexer::new(index));
     let engine = Engine::builder(store).index(indexer.clone(), Duration::from_secs(30));
     let project = engine.build().project(&place.project).unwrap();
     let subject = Subject::new("accounts", WORD).unwrap();
@@ -144,6 +152,7 @@ fn files(folder: &Path) -> Scan {
 #[cfg(feature = "servers")]
 mod servers {
     use sqlx::{AssertSqlSafe, Connection, PgConnection};
+    use uaix_index_postgres::PostgresIndex;
     use uaix_runtime::Runtime;
     use uaix_store_postgres::PostgresStore;
 
@@ -158,13 +167,24 @@ mod servers {
     }
 
     pub(super) fn postgres(name: &str) -> (Arc<dyn Store>, Scan) {
+        let (url, scan) = own_schema("disposal", name);
+        (Arc::new(PostgresStore::connect(&url).unwrap()), scan)
+    }
+
+    pub(super) fn postgres_index(name: &str) -> (Arc<dyn SearchIndex>, Scan) {
+        let (url, scan) = own_schema("disposal_index", name);
+        (Arc::new(PostgresIndex::connect(&url).unwrap()), scan)
+    }
+
+    /// The URL of a schema, and a scan of all its tables.
+    fn own_schema(prefix: &str, name: &str) -> (String, Scan) {
         let url = std::env::var("UAIX_TEST_POSTGRES").expect("UAIX_TEST_POSTGRES is set");
-        let schema = format!("disposal_{}", name.replace('-', ""));
+        let schema = format!("{prefix}_{}", name.replace('-', ""));
         let joint = if url.contains('?') { '&' } else { '?' };
-        let store = PostgresStore::connect(&format!("{url}{joint}schema={schema}")).unwrap();
+        let own = format!("{url}{joint}schema={schema}");
         let scan =
             move |word: &str| run(in_rows(url.clone(), schema.clone(), word.to_owned())).unwrap();
-        (Arc::new(store), Box::new(scan))
+        (own, Box::new(scan))
     }
 
     async fn in_rows(url: String, schema: String, word: String) -> sqlx::Result<bool> {

@@ -103,7 +103,7 @@ impl Project {
         Ok(swept)
     }
 
-    pub(super) fn clear_hidden(&self) -> Result<usize> {
+    fn clear_hidden(&self) -> Result<usize> {
         let mut swept = 0;
         for summary in self.summaries()?.iter().filter(|summary| summary.hidden) {
             swept += usize::from(self.clear(summary.id)?.is_none());

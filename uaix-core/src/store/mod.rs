@@ -119,6 +119,13 @@ pub trait Store: Send + Sync {
         let _ = project;
         Ok(0)
     }
+
+    /// For a store whose [`erase`](Self::erase) can leave old bytes where no read finds them:
+    /// removes those too. The engine calls it when a disposal has erased all that it can, so it may
+    /// be slow. It is safe to repeat.
+    fn scrub(&self) -> StoreResult<()> {
+        Ok(())
+    }
 }
 
 macro_rules! forward_store {
@@ -170,6 +177,10 @@ macro_rules! forward_store {
 
             fn sweep(&self, project: &ProjectId) -> StoreResult<usize> {
                 (**self).sweep(project)
+            }
+
+            fn scrub(&self) -> StoreResult<()> {
+                (**self).scrub()
             }
         }
     )+};

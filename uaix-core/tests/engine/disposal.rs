@@ -1,13 +1,15 @@
 //! A disposal erases a subject from the whole project, whatever interrupts it or comes after.
 
 use std::io::Cursor;
+use std::sync::mpsc;
 
+use uaix_core::store::{NewRow, Table};
 use uaix_core::{
     Disposed, Expect, ForkKind, NewEntry, Package, Project, Result, StoredPackage, Subject, limits,
 };
 
 use crate::fixture::{LOG, Shorthand, World, code, persona};
-use crate::wiretap::Fault;
+use crate::wiretap::{Call, Fault, key_of};
 
 fn tam() -> Subject {
     "accounts:tam".parse().unwrap()
@@ -214,4 +216,61 @@ fn wherever_it_is_cut_off_reads_give_all_or_nothing_and_a_sweep_finishes_it() {
         }
     }
     assert!(half_done > 0);
+}
+
+#[test]
+fn a_hold_keeps_the_entries_that_its_subject_shares_with_another() {
+    let (world, ada, _) = village();
+    let [kit, pip] = ["accounts:kit", "accounts:pip"].map(|id| id.parse::<Subject>().unwrap());
+    let shared = NewEntry::new("two thieves").about(&tam()).about(&kit);
+    ada.append(LOG, [shared]).unwrap();
+    for subject in [&kit, &pip] {
+        let (by, why) = ("court".parse().unwrap(), "a suit".parse().unwrap());
+        world.project.hold(subject, &by, &why).unwrap();
+    }
+    let error = dispose(&world.project).unwrap_err();
+    assert_eq!(error.code(), "on_hold");
+    assert!(error.to_string().contains("someone else"), "{error}");
+    assert_eq!(ada.memories().len(), 3);
+
+    world.project.release_hold(&kit).unwrap();
+    dispose(&world.project).unwrap();
+    assert_eq!(ada.memories(), ["rain"]);
+}
+
+#[test]
+fn a_damaged_package_is_reported_and_the_others_are_erased() {
+    for is_state in [false, true] {
+        let (world, ada, bea) = village();
+        let row = world.store.table(&key_of(&bea), "memory/notes").remove(0);
+        world.store.tamper(&ada, |commit| match is_state {
+            true => commit.state.truncate(3),
+            false => commit.rows.push(NewRow {
+                table: Table::new("memory/notes"),
+                row,
+            }),
+        });
+        for _ in 0..2 {
+            let damaged = dispose(&world.project).unwrap().damaged;
+            assert_eq!(damaged, [ada.binding().clone()]);
+            assert_eq!(world.store.table(&key_of(&bea), "memory/notes").len(), 1);
+        }
+        assert_eq!(bea.memories(), ["rain"]);
+        assert_eq!(code(ada.entries(LOG, None).map(drop)), "corrupt");
+        assert_eq!(code(world.project.sweep()), "corrupt");
+
+        ada.purge().unwrap();
+        world.project.sweep().unwrap();
+        assert!(!world.store.holds("thief"));
+    }
+}
+
+#[test]
+fn the_store_is_scrubbed_once_all_is_erased() {
+    let (world, ..) = village();
+    let (store, (sender, was_left)) = (world.store.clone(), mpsc::channel());
+    let look = move || sender.send(store.holds("thief")).unwrap();
+    world.store.before(Call::Scrub, look);
+    dispose(&world.project).unwrap();
+    assert_eq!(was_left.try_recv(), Ok(false));
 }

@@ -17,6 +17,7 @@ pub(crate) enum Call {
     Packages,
     Commit,
     Erase,
+    Scrub,
 }
 
 /// What becomes of a call.
@@ -240,5 +241,9 @@ impl Store for Wiretap {
 
     fn erase(&self, erasure: &Erasure) -> StoreResult<()> {
         self.call(Call::Erase, || self.inner.erase(erasure))
+    }
+
+    fn scrub(&self) -> StoreResult<()> {
+        self.call(Call::Scrub, || self.inner.scrub())
     }
 }

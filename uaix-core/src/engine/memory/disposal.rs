@@ -12,7 +12,7 @@ use super::tombstones::Tombstone;
 use super::{Doomed, EntryId, Expect, MemoryEntry, Subject, Tombstones, audit_log};
 use crate::engine::authority::{Access, Need};
 use crate::engine::storage::{Rows, View, tables};
-use crate::record::{Authority, Binding, Digest, Reason, RevisionId};
+use crate::record::{Authority, Binding, Digest, PackageId, Reason, RevisionId};
 use crate::store::Target;
 use crate::{Error, Project, Result, StoredPackage, Timestamp, limits};
 
@@ -52,7 +52,7 @@ pub struct SubjectStatus {
     pub hold: Option<Hold>,
 }
 
-/// A disposal that has reached every package.
+/// A disposal that has reached every package that is not damaged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Disposed {
@@ -62,7 +62,13 @@ pub struct Disposed {
     pub erased: BTreeMap<Binding, u64>,
     /// Those of them that were in an audit trail, which say where copies may have gone.
     pub audited: Vec<MemoryEntry>,
+    /// The packages that are too damaged to erase from. No read gives what they have of the subject,
+    /// but it is stored until they are [purged](StoredPackage::purge).
+    pub damaged: Vec<Binding>,
 }
+
+/// The packages that a pass over the project had to leave out, each with what is wrong with it.
+type Damage = Vec<(Binding, Error)>;
 
 /// What a project has about one subject, in every timeline.
 #[derive(Default)]
@@ -71,6 +77,8 @@ struct Survey {
     audited: Vec<MemoryEntry>,
     /// The sources of its entries that are not marked themselves, and their sources in turn.
     sources: BTreeSet<EntryId>,
+    /// Everyone whom its entries are about.
+    subjects: BTreeSet<Digest>,
 }
 
 impl Survey {
@@ -83,6 +91,8 @@ impl Survey {
                 if entry.has_mark(subject) {
                     marked.insert(entry.id);
                     wanted.extend(&entry.sources);
+                    self.subjects
+                        .extend(entry.marks.iter().map(|mark| mark.subject));
                     self.audited.extend((*log == audit_log()).then_some(entry));
                 } else if *log == audit_log() {
                     audited.insert(entry.id, entry);
@@ -106,14 +116,6 @@ impl Survey {
     }
 }
 
-/// A package that was purged meanwhile has nothing left to erase.
-fn unless_purged(outcome: Result<()>) -> Result<()> {
-    match outcome {
-        Err(Error::NotFound(_)) => Ok(()),
-        other => other,
-    }
-}
-
 impl View {
     fn subject_status(&self, subject: Digest) -> Result<SubjectStatus> {
         let tombstone = self.of_subject::<Tombstone>(tables::DISPOSED, subject)?;
@@ -121,6 +123,28 @@ impl View {
             disposal: tombstone.map(|tombstone| tombstone.disposal),
             hold: self.of_subject(tables::HOLDS, subject)?,
         })
+    }
+
+    /// Fails if `subject` is under a hold, or if erasing it would take entries of someone who is.
+    fn require_no_hold(&self, subject: Digest, survey: &Survey) -> Result<()> {
+        let refuse = |whom: &str, hold: Hold| {
+            Err(Error::OnHold(format!(
+                "nothing was erased, since {} has put {whom} under a hold ({}); release that first",
+                hold.authority, hold.reason
+            )))
+        };
+        if let Some(hold) = self.of_subject(tables::HOLDS, subject)? {
+            return refuse("the subject", hold);
+        }
+        for row in Rows::all(self, tables::HOLDS) {
+            let row = row?;
+            let held: Digest = self.decode(&row.key, "a hold's key")?;
+            if survey.subjects.contains(&held) {
+                let whom = "someone else, whom some of the same entries are about,";
+                return refuse(whom, self.decode(&row.value, "a hold")?);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -133,8 +157,8 @@ impl Project {
         Ok(status.transpose()?.unwrap_or_default())
     }
 
-    /// Makes [`dispose`](Self::dispose) refuse `subject` until the hold is released. A hold that it
-    /// is under already stays, and is returned.
+    /// Makes [`dispose`](Self::dispose) refuse `subject`, and anyone who shares an entry with it,
+    /// until the hold is released. A hold that it is under already stays, and is returned.
     pub fn hold(&self, subject: &Subject, authority: &Authority, reason: &Reason) -> Result<Hold> {
         self.write_reserved(None, |draft| {
             if let Some(hold) = draft.of_subject(tables::HOLDS, subject.digest())? {
@@ -168,6 +192,8 @@ impl Project {
     /// afterwards is kept. A copy, branch or restore that is running fails. If the call is
     /// interrupted, no read gives what is left, and [`sweep`](Self::sweep) or any later disposal
     /// erases it. Under a [hold](Self::hold) it fails with [`Error::OnHold`].
+    ///
+    /// A damaged package does not keep the others from being erased: see [`Disposed::damaged`].
     pub fn dispose(
         &self,
         subject: &Subject,
@@ -175,28 +201,19 @@ impl Project {
         authority: &Authority,
         reason: &Reason,
     ) -> Result<Disposed> {
-        self.finish_disposals()?;
+        self.pursue_disposals()?;
         let (subject, mut survey) = (subject.digest(), Survey::default());
-        for package in self.packages_and_despawned()? {
-            unless_purged(package.read(
-                Need::Keeper,
-                |view, _| match view.state.subjects.has_marks {
+        let unread = self.in_each_package(false, |package| {
+            package.read(Need::Keeper, |view, _| {
+                match view.state.subjects.has_marks {
                     true => survey.add(view, subject),
                     false => Ok(()),
-                },
-            ))?;
-        }
+                }
+            })
+        })?;
         let request = self.request(&("dispose", subject, expect, authority, reason));
         let disposal = self.write_reserved(Some(request), |draft| {
-            if let Some(Hold {
-                authority, reason, ..
-            }) = draft.of_subject(tables::HOLDS, subject)?
-            {
-                return Err(Error::OnHold(format!(
-                    "nothing was erased, since {authority} has put the subject under a hold \
-                     ({reason}); release that first"
-                )));
-            }
+            draft.require_no_hold(subject, &survey)?;
             let last = draft.of_subject::<Tombstone>(tables::DISPOSED, subject)?;
             expect.check(last.as_ref().map(|last| last.disposal.id), "the subject")?;
             let mut sources = survey.sources.clone();
@@ -218,9 +235,14 @@ impl Project {
                 .push(tombstone.disposal.id);
             Ok(tombstone.disposal)
         })?;
-        self.finish_disposals()?;
+        let damage = unread.into_iter().chain(self.pursue_disposals()?);
+        let damaged = BTreeSet::from_iter(damage.map(|(package, _)| package));
+        survey
+            .counts
+            .retain(|package, _| !damaged.contains(package));
         Ok(Disposed {
             disposal,
+            damaged: damaged.into_iter().collect(),
             erased: survey.counts,
             audited: survey.audited,
         })
@@ -231,23 +253,71 @@ impl Project {
         Ok(reserved.map_or(Vec::new(), |view| view.state.subjects.disposing))
     }
 
-    /// The intent's steps.
+    /// [`Self::pursue_disposals`], for work that cannot go on beside a damaged package.
     pub(crate) fn finish_disposals(&self) -> Result<()> {
+        let first = self.pursue_disposals()?.into_iter().next();
+        first.map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    /// The intent's steps. It stays for as long as a package is damaged.
+    fn pursue_disposals(&self) -> Result<Damage> {
         let unfinished = self.unfinished_disposals()?;
         if unfinished.is_empty() {
-            return Ok(());
+            return Ok(Damage::new());
         }
-        // A package that is being filled has not heard of the tombstone. Any later one will have.
-        self.clear_hidden()?;
         let tombstones = self.tombstones()?;
-        for package in self.packages_and_despawned()? {
-            unless_purged(package.erase_condemned(&tombstones))?;
+        // A package that is being filled has not heard of the tombstone. Any later one will have.
+        let damage = self.in_each_package(true, |package| package.erase_condemned(&tombstones))?;
+        self.engine.store().sweep(self.id())?;
+        self.engine.store().scrub()?;
+        if damage.is_empty() {
+            self.write_reserved(None, |draft| {
+                let disposing = &mut draft.state_mut().subjects.disposing;
+                disposing.retain(|id| !unfinished.contains(id));
+                Ok(())
+            })?;
         }
-        self.write_reserved(None, |draft| {
-            let disposing = &mut draft.state_mut().subjects.disposing;
-            disposing.retain(|id| !unfinished.contains(id));
-            Ok(())
-        })
+        Ok(damage)
+    }
+
+    /// Does `work` in every package that can hold memory, despawned ones included. With `clears`,
+    /// those that are half filled or half erased are erased.
+    fn in_each_package(
+        &self,
+        clears: bool,
+        mut work: impl FnMut(&StoredPackage) -> Result<()>,
+    ) -> Result<Damage> {
+        self.settle()?;
+        let mut damage = Damage::new();
+        // From one listing, since a package can be despawned or come back at any time.
+        for summary in self.summaries()? {
+            let id = summary.id;
+            if id == PackageId::RESERVED {
+                continue;
+            }
+            let found = match clears && summary.hidden {
+                true => self.clear(id),
+                false => {
+                    View::load_as_stored(&self.engine, &self.key(id), None).map(|(found, _)| found)
+                }
+            };
+            let outcome = found.and_then(|found| match found.filter(View::is_playable) {
+                Some(view) => work(&self.handle(id, view.state.binding)),
+                None => Ok(()),
+            });
+            match outcome {
+                // A package that was purged meanwhile has nothing left to erase.
+                Ok(()) | Err(Error::NotFound(_)) => {}
+                Err(error) if error.code() == "corrupt" => {
+                    let name = summary
+                        .binding
+                        .map_or_else(|| Binding::new(id.to_string()), Ok)?;
+                    damage.push((name, error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(damage)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::engine::authority::{Access, Need, Scope};
 use crate::engine::storage::{Draft, encode, tables};
 use crate::record::{Authority, Digest, LogName, Sensitivity, Sequence, inspect};
 use crate::store::Row;
-use crate::{Result, StoredPackage, limits};
+use crate::{Result, StoredPackage, Subject, Timestamp, limits};
 
 /// A reader may leave audit entries, so they are kept small.
 const AUDIT_BYTES: usize = 64 << 10;
@@ -128,6 +128,14 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
         self.access.satisfy(READING)?;
         limits::at_most(entry.content.len(), AUDIT_BYTES, "bytes an audit entry")?;
         self.add(&audit_log(), &[], entry)
+    }
+
+    /// When `subject` was last [disposed of](crate::Project::dispose), so that what was sent before
+    /// that can be refused. Whoever may [`submit`](Self::submit) may ask.
+    pub fn disposed_at(&self, subject: &Subject) -> Result<Option<Timestamp>> {
+        self.require_submitting()?;
+        let status = self.package.project().subject_status(subject)?;
+        Ok(status.disposal.map(|disposal| disposal.at))
     }
 
     pub(super) fn require_submitting(&self) -> Result<()> {

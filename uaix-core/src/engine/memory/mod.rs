@@ -29,7 +29,7 @@ pub use policy::ReviewPolicy;
 pub use review::{Decision, Destination, Submission, Ticket, Verdict, Wrote};
 pub use snapshot::MemorySnapshot;
 pub use subject::Subject;
-pub(super) use tombstones::{Subjects, Tombstones};
+pub(super) use tombstones::{Lineage, Subjects, Tombstones};
 
 use super::authority::{Need, Scope};
 use crate::record::LogName;

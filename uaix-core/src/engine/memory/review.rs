@@ -14,7 +14,7 @@ use crate::engine::authority::Scope;
 use crate::engine::storage::{Reader, encode};
 use crate::engine::write;
 use crate::record::{Authority, Digest, LogName, LogicalPath, Reason, RevisionId, named_enum};
-use crate::{Error, Problem, ProblemKind, Result, StoredPackage, Timestamp};
+use crate::{Error, Problem, ProblemKind, Result, Sensitivity, StoredPackage, Timestamp};
 
 /// Where a submission goes if it is accepted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -166,10 +166,11 @@ impl MemorySnapshot<'_> {
 
 impl MemoryDraft<'_, '_> {
     /// The id of the submission that has this ticket, decided or not. One with the same name and
-    /// other content gives [`Error::KeyReused`]. Whoever may [`submit`](Self::submit) may ask.
+    /// other content gives [`Error::KeyReused`]. Whoever may [`submit`](Self::submit) may ask,
+    /// and their clearance does not matter, or they would hold again what they cannot read.
     pub fn submitted(&self, ticket: Ticket) -> Result<Option<EntryId>> {
         self.require_submitting()?;
-        for entry in Entries::new(self.draft, &held_log(), None, self.access.clearance) {
+        for entry in Entries::new(self.draft, &held_log(), None, Sensitivity::FULL) {
             let submission = Submission::read(self.draft, entry?, Vec::new())?;
             match submission.ticket {
                 Some(held) if held == ticket => return Ok(Some(submission.entry.id)),

@@ -46,10 +46,48 @@ pub(crate) struct Tombstones {
     sources: HashSet<EntryId>,
 }
 
+/// Which entries of a file name which as their sources.
+///
+/// A tombstone lists the sources that the project had when it was made. A file can have others, of a
+/// package that was gone by then, and they may come before the entry that condemns them.
+#[derive(Default)]
+pub(crate) struct Lineage {
+    condemned: Vec<EntryId>,
+    others: HashMap<EntryId, Vec<EntryId>>,
+}
+
+impl Lineage {
+    /// Takes note of a row of a memory log.
+    pub(crate) fn add(&mut self, row: &Row, tombstones: &Tombstones) {
+        if !tombstones.is_empty()
+            && let Some(((header, _), id)) = Header::split(row).zip(EntryId::in_key(&row.key))
+            && !header.sources.is_empty()
+        {
+            match tombstones.condemn(row) {
+                true => self.condemned.extend(header.sources),
+                false => self.others.entry(id).or_default().extend(header.sources),
+            }
+        }
+    }
+}
+
 impl Tombstones {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.last.is_empty()
+    }
+
+    /// Also condemns the sources of a file's condemned entries, and their sources in turn.
+    pub(crate) fn follow(&mut self, mut lineage: Lineage) {
+        while let Some(id) = lineage.condemned.pop() {
+            self.sources.insert(id);
+            let further = lineage.others.remove(&id);
+            lineage.condemned.extend(further.into_iter().flatten());
+        }
+    }
+
     /// Whether this row of a memory log is one that a disposal erases.
     pub(crate) fn condemn(&self, row: &Row) -> bool {
-        if self.last.is_empty() {
+        if self.is_empty() {
             return false;
         }
         let Some(((header, _), id)) = Header::split(row).zip(EntryId::in_key(&row.key)) else {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{BATCH_BYTES, BATCH_ITEMS, Item};
 use crate::engine::authority::Access;
-use crate::engine::memory::Tombstones;
+use crate::engine::memory::{Lineage, Tombstones};
 use crate::engine::project::name_taken;
 use crate::engine::storage::{Draft, Phase, Reader, State, View, tables};
 use crate::engine::{EntryId, purge};
@@ -63,6 +63,11 @@ impl Fill {
 
     pub(crate) fn leave_out(&mut self, forgotten: impl IntoIterator<Item = EntryId>) {
         self.forgotten.extend(forgotten);
+    }
+
+    /// Also leaves out the sources of what a disposal condemns.
+    pub(super) fn leave_out_sources(&mut self, lineage: Lineage) {
+        self.disposed.follow(lineage);
     }
 
     pub(crate) fn add(&mut self, item: Item) -> Result<()> {

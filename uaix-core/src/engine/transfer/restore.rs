@@ -1,13 +1,14 @@
 //! Restoring a full export.
 
-use super::Fill;
 use super::history_file::{Parser, damaged};
+use super::{Fill, Item};
 use crate::engine::import::Import;
-use crate::engine::storage::Request;
+use crate::engine::memory::Lineage;
+use crate::engine::storage::{Request, tables};
 use crate::engine::{ImportAction, ImportOutcome, ImportReceipt, ImportedFile};
 use crate::package::manifest::Manifest;
 use crate::record::Binding;
-use crate::{Error, Project, Result};
+use crate::{Error, Package, Project, Result};
 
 impl Project {
     pub(in crate::engine) fn restore(
@@ -17,6 +18,7 @@ impl Project {
         request: &Request,
     ) -> Result<ImportReceipt> {
         let source = import.source;
+        let lineage = self.lineage_of(source)?;
         let fill = source.read_history(|history| {
             let (mut parser, mut state, sequence) = Parser::open(history)?;
             // What was verified, and perhaps signed, is the manifest. The history must lead to it.
@@ -30,6 +32,7 @@ impl Project {
             state.binding = binding.clone();
             let mut fill = Fill::begin(self, source.id(), state, sequence)?;
             fill.leave_out(self.forgotten()?.into_iter().map(|(id, _)| id));
+            fill.leave_out_sources(lineage);
             while let Some(item) = parser.next_item()? {
                 fill.add(item)?;
             }
@@ -49,5 +52,24 @@ impl Project {
             Error::Corrupt { what, .. } => damaged(what),
             other => other,
         })
+    }
+
+    /// It takes a pass over the history, unless the project has disposed of nobody.
+    fn lineage_of(&self, source: &Package) -> Result<Lineage> {
+        let (tombstones, mut lineage) = (self.tombstones()?, Lineage::default());
+        if !tombstones.is_empty() {
+            source.read_history(|history| {
+                let (mut parser, ..) = Parser::open(history)?;
+                while let Some(item) = parser.next_item()? {
+                    if let Item::Row(table, row) = item
+                        && tables::is_memory(&table)
+                    {
+                        lineage.add(&row, &tombstones);
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(lineage)
     }
 }

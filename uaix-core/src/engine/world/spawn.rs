@@ -43,23 +43,6 @@ impl Project {
         }
     }
 
-    /// Every package that can hold memory.
-    pub(in crate::engine) fn packages_and_despawned(&self) -> Result<Vec<StoredPackage>> {
-        self.settle()?;
-        // From one listing, since a package can go from the one to the other at any time.
-        let mut all = Vec::new();
-        for summary in self
-            .summaries()?
-            .iter()
-            .filter(|s| s.id != PackageId::RESERVED)
-        {
-            let found = View::load_as_stored(&self.engine, &self.key(summary.id), None)?.0;
-            let found = found.filter(View::is_playable);
-            all.extend(found.map(|view| self.handle(summary.id, view.state.binding)));
-        }
-        Ok(all)
-    }
-
     /// The hidden packages that are in `phase`.
     pub(in crate::engine) fn hidden(&self, phase: Phase) -> Result<Vec<StoredPackage>> {
         let hidden = self
@@ -94,7 +77,7 @@ impl StoredPackage {
 
 impl View {
     /// Whether it is live, or a load can make it so.
-    pub(super) fn is_playable(&self) -> bool {
+    pub(in crate::engine) fn is_playable(&self) -> bool {
         matches!(self.state.phase, Phase::Live | Phase::Absent)
     }
 }

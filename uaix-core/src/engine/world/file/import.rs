@@ -9,6 +9,7 @@ use super::export::needed;
 use super::format::{Character, Entry, Item, Parser, damaged};
 use super::graft::Grafts;
 use crate::engine::MemoryEntry;
+use crate::engine::memory::Lineage;
 use crate::engine::storage::{Head, Saved, View};
 use crate::engine::verify::describes;
 use crate::engine::world::Slot;
@@ -26,7 +27,14 @@ impl Project {
     pub fn import_slot(&self, slot: impl AsRef<str>, mut file: impl Read + Seek) -> Result<Slot> {
         let name = SlotName::new(slot)?;
         let start = file.stream_position().map_err(damaged)?;
-        read(&mut file, |_| Ok(()))?;
+        let (mut disposed, mut lineage) = (self.tombstones()?, Lineage::default());
+        read(&mut file, |part| {
+            if let Part::Entry(entry) = part {
+                lineage.add(&entry.row(), &disposed);
+            }
+            Ok(())
+        })?;
+        disposed.follow(lineage);
         file.seek(SeekFrom::Start(start)).map_err(damaged)?;
 
         let prunes = |view: &View| view.world().map(|world| world.prunes);
@@ -35,6 +43,7 @@ impl Project {
         let at = read(file, |part| match part {
             Part::Template(files) => files.store_in(self),
             Part::Package(character, contents) => grafts.begin(*character, contents),
+            Part::Entry(entry) if disposed.condemn(&entry.row()) => Ok(()),
             Part::Entry(entry) => grafts.add(entry),
         })?;
         let members = grafts.finish()?;
