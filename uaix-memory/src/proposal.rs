@@ -5,7 +5,7 @@ use uaix_core::{
     Subject, Ticket,
 };
 use uaix_interop::envelope::{
-    Body, Envelope, Proposed, ProposedAssertion, ProposedNote, SourceType,
+    Body, Envelope, Proposed, ProposedAssertion, ProposedNote, SourceType, UtcTime,
 };
 
 use crate::entity::{Assertion, Class, EntityProfile};
@@ -24,6 +24,9 @@ impl Review {
     /// The packet is kept as raw evidence, which the note or assertion cites. A proposal that is
     /// sent again, under its idempotency key or message id, is the same candidate. Any other kind of
     /// packet is refused, so a record of what was done becomes memory only through a proposal.
+    ///
+    /// The memory is at least as sensitive as the packet's `trust` says. A packet that was made
+    /// before a subject of its memory was [disposed of](crate::entity::dispose) is refused.
     pub fn receive(&self, packet: &Envelope) -> Result<EntryId> {
         let Body::MemoryProposal(proposal) = packet.body() else {
             let cause = format!("a packet of {} is no memory proposal", packet.profile());
@@ -72,7 +75,7 @@ impl Review {
                     Proposed::Evidence(proposed) => {
                         let mut evidence = Evidence::new(&proposed.text);
                         evidence.labels =
-                            Labels::at(proposed.sensitivity_level.unwrap_or_default());
+                            intake.labels(proposed.sensitivity_level, &proposed.about)?;
                         let packet = intake.keep_packet(&evidence.labels)?;
                         intake.hold(EVIDENCE, stored::evidence(&evidence)?, packet)
                     }
@@ -119,6 +122,20 @@ struct Intake<'a, 'd, 'e> {
 }
 
 impl Intake<'_, '_, '_> {
+    /// The higher of the memory's own level and the packet's.
+    fn level(&self, own: Option<Sensitivity>) -> Sensitivity {
+        own.max(self.packet.trust().sensitivity_level)
+            .unwrap_or_default()
+    }
+
+    fn labels(&self, level: Option<Sensitivity>, about: &[String]) -> Result<Labels, Problem> {
+        let about = about.iter().map(|subject| subject.parse());
+        Ok(Labels {
+            about: about.collect::<Result<_, _>>()?,
+            ..Labels::at(self.level(level))
+        })
+    }
+
     fn note(&mut self, proposed: &ProposedNote) -> Result<EntryId> {
         let mut note = Note::new(&proposed.text);
         (note.speaker, note.thread) = (proposed.speaker.clone(), proposed.thread.clone());
@@ -127,12 +144,7 @@ impl Intake<'_, '_, '_> {
             .and_then(|at| Time::from_unix_millis(at.unix_millis()));
         note.labels = Labels {
             context: proposed.context.clone().map(Context::new).transpose()?,
-            about: proposed
-                .about
-                .iter()
-                .map(|subject| subject.parse())
-                .collect::<Result<_, _>>()?,
-            ..Labels::at(proposed.sensitivity_level.unwrap_or_default())
+            ..self.labels(proposed.sensitivity_level, &proposed.about)?
         };
         let packet = self.keep_packet(&note.labels)?;
         self.hold(
@@ -149,6 +161,7 @@ impl Intake<'_, '_, '_> {
         mut assertion: Assertion,
     ) -> Result<EntryId> {
         let dossier = profile.load(self.draft.before())?;
+        assertion.sensitivity = self.level(Some(assertion.sensitivity));
         let packet = self.keep_packet(&Labels {
             about: assertion.others().cloned().chain([subject]).collect(),
             ..Labels::at(assertion.sensitivity)
@@ -166,6 +179,15 @@ impl Intake<'_, '_, '_> {
 
     /// The packet has the memory's words, so it is hidden and erased as the memory is.
     fn keep_packet(&mut self, labels: &Labels) -> Result<EntryId> {
+        // A disposal erases the ticket too, so a second delivery would pass for news.
+        let made = self.packet.provenance().created_at;
+        for subject in &labels.about {
+            let disposed = self.draft.disposed_at(subject)?;
+            if disposed.is_some_and(|at| made < UtcTime::from(at)) {
+                let cause = "the proposal was made before someone whom it is about was disposed of";
+                return Err(refuse(cause, "drop it, and have its sender erase it too").into());
+            }
+        }
         let mut evidence = Evidence::new(self.packet.to_string());
         evidence.labels = labels.clone();
         self.draft.append(EVIDENCE, &stored::evidence(&evidence)?)

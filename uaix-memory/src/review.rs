@@ -4,14 +4,15 @@
 
 use serde::{Deserialize, Serialize};
 use uaix_core::{
-    Authority, Decision, Destination, EntryId, LogName, LogicalPath, PackageId, Result, RevisionId,
-    Sensitivity, StoredPackage, Subject, Submission, Verdict, Wrote,
+    Authority, Decision, Destination, EntryId, LogName, LogicalPath, MemoryEntry, PackageId,
+    Result, RevisionId, Sensitivity, StoredPackage, Subject, Submission, Verdict, Wrote,
 };
+use uaix_interop::envelope::Envelope;
 
 use crate::entity::journal::Event;
 use crate::entity::{Assertion, Class, Purpose};
 use crate::stored::{self, EVIDENCE, LONG_TERM};
-use crate::{Evidence, Item, Note, Time, Trajectory, Untrusted};
+use crate::{Evidence, Item, Memory, Note, Time, Trajectory, Untrusted};
 
 /// The review of one package's notes, assertions and proposals, as one caller may take part in it.
 #[derive(Clone, Debug)]
@@ -81,12 +82,7 @@ pub enum Submitted {
 }
 
 impl Submitted {
-    fn of(
-        package: PackageId,
-        Submission {
-            entry, destination, ..
-        }: &Submission,
-    ) -> Self {
+    fn of(package: PackageId, entry: &MemoryEntry, destination: &Destination) -> Self {
         let text = || String::from_utf8_lossy(&entry.content).into_owned();
         let log = match destination {
             Destination::Record { path, expect } => {
@@ -210,6 +206,53 @@ impl Review {
         })
     }
 
+    /// What else is marked as being about `subject`, besides its notes, its profiles and what waits:
+    /// trajectories, raw evidence, assertions about others, and what was rejected. It is oldest
+    /// first, and needs the scope `memory:review`.
+    pub fn mentions_of(&self, subject: &Subject) -> Result<Vec<(EntryId, Untrusted<Submitted>)>> {
+        self.package.read_memory(|memory| {
+            let (package, mut found) = (self.package.id(), Vec::new());
+            for Submission {
+                entry,
+                destination,
+                decisions,
+                ..
+            } in memory.submissions()?
+            {
+                let is_rejected = decisions.iter().any(|d| d.verdict == Verdict::Rejected);
+                if is_rejected && entry.is_about(subject) {
+                    found.push((
+                        entry.id,
+                        Untrusted(Submitted::of(package, &entry, &destination)),
+                    ));
+                }
+            }
+            let classes = Class::ALL.iter().map(|class| class.log());
+            for log in classes.chain([LONG_TERM, EVIDENCE].map(String::from)) {
+                for entry in memory.entries(&log)?.about(subject) {
+                    let entry = entry?;
+                    match Submitted::of(package, &entry, &stored::destination(&log)) {
+                        Submitted::Note(_) => {}
+                        Submitted::Assertion { subject: of, .. } if of == *subject => {}
+                        other => found.push((entry.first_id(), Untrusted(other))),
+                    }
+                }
+            }
+            found.sort_by_key(|(id, _)| *id);
+            Ok(found)
+        })
+    }
+
+    /// The packet that proposed `candidate`, which says who sent it and why. It is `None` if no
+    /// packet did, or if that has been forgotten.
+    pub fn packet(&self, candidate: &Candidate) -> Result<Option<Envelope>> {
+        let Some(id) = candidate.packet else {
+            return Ok(None);
+        };
+        let evidence = Memory::new(self.package.clone()).evidence(id)?;
+        Ok(evidence.and_then(|evidence| evidence.text.parse().ok()))
+    }
+
     /// Accepts, rejects or defers a candidate. Accepting writes it once, however often it is said.
     /// See [`StoredPackage::decide`].
     pub fn decide(
@@ -223,7 +266,11 @@ impl Review {
 
     fn list(&self, is_wanted: impl Fn(&Submission) -> bool) -> Result<Vec<Candidate>> {
         let candidate = |submission: Submission| Candidate {
-            content: Untrusted(Submitted::of(self.package.id(), &submission)),
+            content: Untrusted(Submitted::of(
+                self.package.id(),
+                &submission.entry,
+                &submission.destination,
+            )),
             is_waiting: submission.is_waiting(),
             id: submission.entry.id,
             at: submission.entry.at.into(),

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use serde::Serialize;
 use serde_json::json;
-use uaix_core::{EntryId, Problem, Reason, StoredPackage, Verdict, Wrote};
-use uaix_interop::envelope::Envelope;
+use uaix_core::{EntryId, Json, Problem, Reason, StoredPackage, Verdict, Wrote};
+use uaix_interop::envelope::{Body, Envelope};
 use uaix_memory::entity::Class;
 use uaix_memory::{Candidate, Review, Submitted};
 
@@ -109,6 +110,14 @@ impl Held {
     }
 }
 
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    candidate: &'a Candidate,
+    /// The packet that proposed it.
+    envelope: Option<&'a Json>,
+}
+
 impl Reviews {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let (package, console) = (context.package()?, context.console);
@@ -116,13 +125,25 @@ impl Reviews {
         match self.action {
             Action::List { all } => {
                 let candidates = if all { review.all() } else { review.waiting() }?;
-                console.report(&json!({ "candidates": candidates }), |out| {
+                let packets = candidates.iter().map(|candidate| review.packet(candidate));
+                let packets = packets.collect::<uaix_core::Result<Vec<_>>>()?;
+                let listed = candidates
+                    .iter()
+                    .zip(&packets)
+                    .map(|(candidate, packet)| Listed {
+                        candidate,
+                        envelope: packet.as_ref().map(Envelope::as_json),
+                    });
+                console.report(&json!({ "candidates": Vec::from_iter(listed) }), |out| {
                     if candidates.is_empty() {
                         out.line("Nothing waits for review.");
                     }
-                    candidates
-                        .iter()
-                        .for_each(|candidate| describe(candidate, out));
+                    for (candidate, packet) in candidates.iter().zip(&packets) {
+                        describe(candidate, out);
+                        packet
+                            .iter()
+                            .for_each(|packet| describe_packet(packet, out));
+                    }
                 })
             }
             Action::Accept(decide) => decide.run(Verdict::Accepted, &package, context),
@@ -189,8 +210,24 @@ fn policy(review: &Review, hold: &[Held], pass: &[Held], context: &Context) -> R
     })
 }
 
-pub(super) fn describe(candidate: &Candidate, out: &mut Text) {
-    let (kind, words) = match candidate.content.expose() {
+fn describe_packet(packet: &Envelope, out: &mut Text) {
+    let Body::MemoryProposal(proposal) = packet.body() else {
+        return;
+    };
+    let signature = packet
+        .signer()
+        .map_or("unsigned".into(), |key| format!("signed by {key}"));
+    out.put(text::NOTICE, "  proposed").line(format_args!(
+        " by {} ({signature}), from {}: {:?}",
+        packet.source().agent_id,
+        proposal.source_type,
+        proposal.reason
+    ));
+}
+
+/// What kind of thing it is, and what it says.
+pub(super) fn in_words(content: &Submitted) -> (String, String) {
+    match content {
         Submitted::Note(note) => match &note.speaker {
             Some(speaker) => (format!("note of what {speaker} said"), note.text.clone()),
             None => ("note".into(), note.text.clone()),
@@ -214,7 +251,11 @@ pub(super) fn describe(candidate: &Candidate, out: &mut Text) {
         ),
         Submitted::Record { path, text, .. } => (format!("record {path}"), text.clone()),
         other => ("entry".into(), json!(other).to_string()),
-    };
+    }
+}
+
+pub(super) fn describe(candidate: &Candidate, out: &mut Text) {
+    let (kind, words) = in_words(candidate.content.expose());
     out.put(text::MARK, candidate.id).line(format_args!(
         "  {}  {}  {kind}, from {}",
         candidate.at, candidate.sensitivity, candidate.producer

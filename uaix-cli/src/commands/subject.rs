@@ -4,8 +4,8 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::json;
 use uaix_core::{Binding, EntryId, Expect, RevisionId, StoredPackage, Subject};
-use uaix_memory::entity::{self, Dossier};
-use uaix_memory::{Candidate, Note, Review, Untrusted};
+use uaix_memory::entity::{self, DisposalReport, Dossier, UnreachedCopy};
+use uaix_memory::{Candidate, Note, Review, Submitted, Untrusted};
 
 use super::profile::{self, Grounds};
 use crate::context::Context;
@@ -27,7 +27,7 @@ pub(crate) struct Subjects {
 
 #[derive(Debug, Subcommand)]
 enum Action {
-    /// Show the profiles and notes about a subject, in one package or in all
+    /// Show the profiles, notes and all else about a subject, in one package or in all
     #[command(after_help = "Examples:\n  uaix subject show accounts:4711")]
     Show {
         /// Who, as ISSUER:ID
@@ -99,23 +99,7 @@ impl Subjects {
                 context.refuse_package("a disposal reaches every package of the project")?;
                 let project = context.project_with(Opening::Compacting)?;
                 let report = entity::dispose(&project, &subject, &grounds.change(expect)?)?;
-                console.report(&report, |out| {
-                    out.line(format_args!(
-                        "Disposed of {subject}; its tombstone is {}",
-                        report.id
-                    ));
-                    for (package, entries) in &report.erased {
-                        out.line(format_args!("  {package}: {entries} erased"));
-                    }
-                    if report.erased.is_empty() {
-                        out.line("  No package had anything about it.");
-                    }
-                    out.put(text::NOTICE, "Not reached, and nothing is claimed of them:")
-                        .line("");
-                    for copy in &report.unreached {
-                        out.line(format_args!("  {copy}"));
-                    }
-                })
+                conclude(&subject, &report, context)
             }
             Action::Hold { subject, grounds } => {
                 context.refuse_package("a hold covers every package of the project")?;
@@ -146,6 +130,40 @@ impl Subjects {
     }
 }
 
+/// Prints the report, and fails if a package of the project may still hold the subject.
+fn conclude(subject: &Subject, report: &DisposalReport, context: &Context) -> Result<()> {
+    let damaged = Vec::from_iter(report.unreached.iter().filter_map(|copy| match copy {
+        UnreachedCopy::DamagedPackage { package } => Some(package),
+        _ => None,
+    }));
+    let describe = |out: &mut Text| {
+        out.line(format_args!(
+            "Disposed of {subject}; its tombstone is {}",
+            report.id
+        ));
+        for (package, entries) in &report.erased {
+            out.line(format_args!("  {package}: {entries} erased"));
+        }
+        if report.erased.is_empty() && damaged.is_empty() {
+            out.line("  No package had anything about it.");
+        }
+        out.put(text::NOTICE, "Not reached, and nothing is claimed of them:")
+            .line("");
+        for copy in &report.unreached {
+            out.line(format_args!("  {copy}"));
+        }
+    };
+    if damaged.is_empty() {
+        return context.console.report(report, describe);
+    }
+    context.console.describe(describe)?;
+    let message = format!(
+        "too damaged to erase from: {}; purge each, and restore it from a copy or a full export",
+        list(&damaged)
+    );
+    Err(Failure::new("corrupt", message).beside(report))
+}
+
 /// What one package has about a subject.
 #[derive(Serialize)]
 struct Known {
@@ -153,6 +171,13 @@ struct Known {
     profiles: Vec<Dossier>,
     notes: Vec<KnownNote>,
     waiting: Vec<Candidate>,
+    mentions: Vec<Mention>,
+}
+
+#[derive(Serialize)]
+struct Mention {
+    id: EntryId,
+    content: Untrusted<Submitted>,
 }
 
 #[derive(Serialize)]
@@ -165,16 +190,23 @@ impl Known {
     fn of(package: StoredPackage, subject: &Subject) -> Result<Self> {
         let review = Review::new(package.clone());
         let notes = review.notes_about(subject)?.into_iter();
+        let mentions = review.mentions_of(subject)?.into_iter();
         Ok(Self {
             package: package.binding().clone(),
             profiles: Dossier::all(&package, subject)?,
             notes: notes.map(|(id, note)| KnownNote { id, note }).collect(),
             waiting: review.waiting_about(subject)?,
+            mentions: mentions
+                .map(|(id, content)| Mention { id, content })
+                .collect(),
         })
     }
 
     fn is_empty(&self) -> bool {
-        self.profiles.is_empty() && self.notes.is_empty() && self.waiting.is_empty()
+        self.profiles.is_empty()
+            && self.notes.is_empty()
+            && self.waiting.is_empty()
+            && self.mentions.is_empty()
     }
 
     fn describe(&self, out: &mut Text) {
@@ -227,6 +259,17 @@ impl Known {
         self.waiting
             .iter()
             .for_each(|candidate| super::review::describe(candidate, out));
+        if !self.mentions.is_empty() {
+            let heading = format!("{}: other entries, rejected ones included", self.package);
+            out.put(text::BOLD, heading).line("");
+        }
+        for Mention { id, content } in &self.mentions {
+            let (kind, words) = super::review::in_words(content.expose());
+            out.put(text::MARK, id).line(format_args!("  {kind}"));
+            for line in words.lines() {
+                out.line(format_args!("    {line}"));
+            }
+        }
     }
 }
 
@@ -260,7 +303,10 @@ fn show(subject: &Subject, clearance: &Clearance, context: &Context) -> Result<(
             ));
         }
         if known.is_empty() {
-            out.line(format_args!("Nothing is known about {subject}."));
+            let place = context
+                .named()
+                .map_or(String::new(), |name| format!(" in {name}"));
+            out.line(format_args!("Nothing is known about {subject}{place}."));
         }
         known.iter().for_each(|known| known.describe(out));
     })

@@ -1,6 +1,8 @@
 //! `review` and `subject`.
 
 use serde_json::json;
+use uaix_core::SystemEnvironment;
+use uaix_interop::envelope::{Envelope, MemoryProposal, Party, ProposedEvidence, SourceType};
 
 use crate::scene::{Scene, assert_has, assert_lacks, both_with_mara, column, string, utf16};
 
@@ -146,4 +148,30 @@ fn no_file_holds_a_subject_once_its_hold_is_released_and_it_is_disposed_of() {
         assert!(!holds("smuggl") && !holds("accounts:4711"));
         assert_has(scene.text("subject show accounts:4711"), "Nothing is known");
     }
+}
+
+#[test]
+fn a_proposal_is_listed_with_its_sender_and_is_shown_for_its_subject_once_rejected() {
+    let scene = Scene::new().with_mara();
+    let talk = ProposedEvidence::new("I run brandy.").about(["accounts:4711"]);
+    let proposal = MemoryProposal::new(talk, SourceType::Human, "overheard");
+    let [scout, mara] = ["scout", "mara"].map(|id| Party::agent(id).unwrap());
+    let packet = Envelope::builder(scout, mara, proposal).build(&SystemEnvironment);
+    scene.write("packet.json", packet.unwrap().to_string());
+    let id = string(&scene.ok("review receive -p mara packet.json")["id"]);
+    assert_has(
+        scene.text("review list -p mara"),
+        r#"proposed by scout (unsigned), from human: "overheard""#,
+    );
+    let listed = &scene.ok("review list -p mara")["candidates"][0];
+    assert_eq!(listed["envelope"]["source"]["agent_id"], "scout");
+
+    scene.ok(&format!("review reject -p mara {id} --reason hearsay"));
+    assert_has(
+        scene.text("subject show accounts:4711"),
+        "    I run brandy.",
+    );
+    scene.ok("subject dispose accounts:4711 --reason asked");
+    scene.fails("review receive -p mara packet.json", 1, "invalid_field");
+    assert_has(scene.text("subject show accounts:4711"), "Nothing is known");
 }

@@ -130,6 +130,10 @@ object! {
             #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
             sensitivity_level: Sensitivity,
         }
+        lists {
+            /// Whom it is about, each as `issuer:id`.
+            about: String,
+        }
     }
 }
 

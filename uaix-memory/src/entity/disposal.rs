@@ -32,6 +32,12 @@ pub struct DisposalReport {
 #[serde(tag = "place", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum UnreachedCopy {
+    /// A package of the project that is too damaged to erase from. No read gives what it has of the
+    /// subject, and purging it erases that.
+    DamagedPackage {
+        /// Its name.
+        package: Binding,
+    },
     /// Someone whom the audit trail shows to have been given a view or an export.
     Recipient {
         /// Who.
@@ -50,6 +56,9 @@ pub enum UnreachedCopy {
 impl fmt::Display for UnreachedCopy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::DamagedPackage { package } => {
+                return write!(f, "the package {package}, which is damaged");
+            }
             Self::Recipient { recipient } => return write!(f, "what was given to {recipient}"),
             Self::Exports => "exports, save files, and copies in other projects or stores",
             Self::Backups => "backups, logs and freed disk space",
@@ -80,6 +89,8 @@ pub fn dispose(
     let mut unreached: BTreeSet<_> = given
         .map(|AuditRecord { recipient, .. }| UnreachedCopy::Recipient { recipient })
         .collect();
+    let damaged = disposed.damaged.into_iter();
+    unreached.extend(damaged.map(|package| UnreachedCopy::DamagedPackage { package }));
     unreached.extend([
         UnreachedCopy::Exports,
         UnreachedCopy::Backups,

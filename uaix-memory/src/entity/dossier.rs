@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{Authority, EntryId, Error, Result, Subject};
+use uaix_core::{Authority, EntryId, Error, Result, Sensitivity, Subject};
 
 use super::journal::{Amended, Amendment, CORRECTIONS, Journal, PROFILES, Registered};
 use super::{Assertion, Attribution, Purpose, Terms};
@@ -83,6 +83,17 @@ impl Recorded {
 }
 
 impl Dossier {
+    /// An open assertion can dispute a hidden one, or be replaced by one, whose id must not show.
+    fn drop_unseen_links(&mut self) {
+        let seen: HashSet<_> = self.assertions.iter().map(|recorded| recorded.id).collect();
+        for recorded in &mut self.assertions {
+            recorded.assertion.0.disputes.retain(|id| seen.contains(id));
+            if let Some(withdrawal) = &mut recorded.withdrawn {
+                withdrawal.replaced_by.take_if(|id| !seen.contains(id));
+            }
+        }
+    }
+
     /// The assertion of this id, whether or not it stands.
     pub(super) fn assertion(&self, id: EntryId) -> Result<&Recorded> {
         let found = self.assertions.iter().find(|recorded| recorded.id == id);
@@ -166,6 +177,9 @@ impl Journal<'_> {
                 revision: correction.unwrap_or(entry.id),
                 withdrawn: withdrawals.remove(&id),
             });
+        }
+        if self.memory.clearance() < Sensitivity::FULL {
+            dossiers.iter_mut().for_each(Dossier::drop_unseen_links);
         }
         Ok(dossiers)
     }

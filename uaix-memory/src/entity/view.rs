@@ -212,18 +212,26 @@ impl EntityProfile {
         let mut outcome = Err(Error::KeyReused);
         self.package
             .change_memory(&self.arguments("disclose", recipient), |draft| {
-                outcome = make(draft)?.ok_or_else(|| {
-                let (recipient, purpose) = (recipient.as_str(), self.purpose.as_str());
-                Error::Forbidden(format!(
-                    "no profile of the subject for {purpose:?} names {recipient:?} as a recipient"
-                ))
-            });
+                outcome = match make(draft) {
+                    Ok(Some(made)) => Ok(made),
+                    Ok(None) => Err(self.refusal(recipient)),
+                    Err(refusal @ Error::Forbidden(_)) => Err(refusal),
+                    Err(error) => return Err(error),
+                };
                 if outcome.is_err() {
                     self.audit(draft, recipient, Action::Refused, &[])?;
                 }
                 Ok(())
             })?;
         outcome
+    }
+
+    /// It is the same whether or not there is a profile.
+    fn refusal(&self, recipient: &Recipient) -> Error {
+        let (recipient, purpose) = (recipient.as_str(), self.purpose.as_str());
+        Error::Forbidden(format!(
+            "no profile of the subject for {purpose:?} names {recipient:?} as a recipient"
+        ))
     }
 }
 

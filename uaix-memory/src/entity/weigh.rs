@@ -71,9 +71,12 @@ pub(super) fn claims(dossier: &Dossier, request: &ViewRequest, at: Time) -> Vec<
             recorded.reviewed.is_none().then_some(Caveat::Unreviewed),
             footing.is_undermined.then_some(Caveat::BasisWithdrawn),
         ];
+        // The id of a claim that the view leaves out would show that there is one.
+        let mut shown = recorded.assertion.clone();
+        shown.0.disputes.retain(|id| ids.contains(id));
         Claim {
             id: recorded.id,
-            assertion: recorded.assertion.clone(),
+            assertion: shown,
             stored_at: recorded.stored.at,
             conflicts_with: conflicts.into_iter().collect(),
             origins: origins(&sources),

@@ -3,7 +3,7 @@
 use uaix_core::{EntryId, Grant, Json, NewEntry, Sensitivity, SystemEnvironment, Verdict};
 use uaix_interop::envelope::{
     self, Delivery, Envelope, MemoryProposal, Message, Party, Proposed, ProposedAssertion,
-    ProposedEvidence, ProposedNote, ProposedRecord, SourceType, UtcTime,
+    ProposedEvidence, ProposedNote, ProposedRecord, Provenance, SourceType, Trust, UtcTime,
 };
 use uaix_memory::{Memory, Note, Query, Recalled, Review, Submitted, entity};
 
@@ -216,4 +216,93 @@ fn an_expired_proposal_stores_nothing() {
             .contains("expired")
     );
     assert_eq!(inn.package.entries("evidence", None).unwrap().count(), 0);
+}
+
+fn claim_about_tam() -> ProposedAssertion {
+    let claim = serde_json::to_string(&seen("stole", "a purse", "the scout")).unwrap();
+    ProposedAssertion::new("accounts", "tam", "dialogue", Json::parse(&claim).unwrap())
+}
+
+/// A note, evidence and an assertion.
+fn about_tam() -> [Proposed; 3] {
+    [
+        ProposedNote::new("A thief.").about(["accounts:tam"]).into(),
+        ProposedEvidence::new("Stop, thief!")
+            .about(["accounts:tam"])
+            .into(),
+        claim_about_tam().into(),
+    ]
+}
+
+fn draft(memory: Proposed) -> envelope::EnvelopeBuilder {
+    let [scout, bryn] = ["scout", "bryn"].map(|id| Party::agent(id).unwrap());
+    Envelope::builder(scout, bryn, proposal(memory))
+}
+
+#[test]
+fn a_memory_is_as_sensitive_as_its_packet_and_is_held_once_by_a_receiver_who_cannot_read_it() {
+    for memory in about_tam() {
+        let (inn, _, review) = parts();
+        let trust = Trust::new().sensitivity_level(Sensitivity::Private);
+        let packet = draft(memory)
+            .trust(trust)
+            .build(&SystemEnvironment)
+            .unwrap();
+        let junior = inn.package.with_clearance(Sensitivity::Internal);
+        let inbox = Review::new(junior.clone());
+        let id = inbox.receive(&packet).unwrap();
+        assert_eq!(inbox.receive(&packet).unwrap(), id);
+
+        let candidate = review.waiting().unwrap().remove(0);
+        assert_eq!(candidate.sensitivity, Sensitivity::Private);
+        assert_eq!(review.packet(&candidate).unwrap(), Some(packet));
+        accept(&review, id);
+        for log in junior.status().unwrap().logs {
+            let is_open = junior.entries(&log, None).unwrap().next().is_some();
+            assert_eq!(is_open, log.as_str() == "profiles", "{log}");
+        }
+    }
+}
+
+#[test]
+fn a_proposal_goes_with_its_subject_and_a_second_delivery_does_not_bring_it_back() {
+    for memory in about_tam() {
+        let (inn, _, review) = parts();
+        let made = |at: &str| {
+            let provenance = Provenance::new(at.parse::<UtcTime>().unwrap());
+            let packet = draft(memory.clone()).provenance(provenance);
+            packet.build(&SystemEnvironment).unwrap()
+        };
+        let older = made("2031-04-30T00:00:00Z");
+        accept(&review, review.receive(&older).unwrap());
+        entity::dispose(&inn.project, &subject("accounts:tam"), &because("asked")).unwrap();
+        inn.tam
+            .register(&entity::Terms::new(), &because("came back"))
+            .unwrap();
+
+        let error = review.receive(&older).unwrap_err();
+        assert!(error.to_string().contains("disposed of"), "{error}");
+        assert_eq!(review.all().unwrap(), []);
+        assert_eq!(inn.package.entries("evidence", None).unwrap().count(), 0);
+        review.receive(&made("2031-05-02T00:00:00Z")).unwrap();
+    }
+}
+
+#[test]
+fn mentions_are_what_a_subjects_own_notes_and_profiles_leave_out() {
+    let (inn, memory, review) = parts();
+    let (tam, kit) = (subject("accounts:tam"), subject("accounts:kit"));
+    memory
+        .remember([Note::new("A smith.").about(&kit)])
+        .unwrap();
+    let talk = uaix_memory::Evidence::new("I am a smith.").about(&kit);
+    let talk = memory.add_evidence(&talk).unwrap();
+    let [friend, foe] = ["friend", "foe"].map(|predicate| {
+        let claim = seen(predicate, kit.clone(), "me");
+        inn.tam.propose(&claim, &because("seen")).unwrap().id
+    });
+    accept(&review, friend);
+    review.decide(foe, Verdict::Rejected, "no").unwrap();
+    let ids = |of| Vec::from_iter(review.mentions_of(of).unwrap().iter().map(|(id, _)| *id));
+    assert_eq!((ids(&kit), ids(&tam)), (vec![talk, friend, foe], vec![foe]));
 }

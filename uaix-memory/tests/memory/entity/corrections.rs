@@ -1,6 +1,8 @@
 //! Corrections, wrong bindings, and what a disposal makes of them.
 
-use uaix_core::{ForkKind, Sensitivity};
+use std::io::Cursor;
+
+use uaix_core::{ForkKind, Package, Sensitivity};
 use uaix_memory::entity::{self, Caveat, Correction, Source};
 use uaix_memory::{Memory, Note, Review, WorkingMemory};
 
@@ -198,4 +200,32 @@ fn a_disposal_takes_marked_notes_their_transcript_and_what_was_distilled() {
     dispose(&inn, "accounts:tam");
     assert_eq!(crate::find(&memory, "guest"), ["A guest sang."]);
     assert!(!mentions(&inn.package, "purse"));
+}
+
+#[test]
+fn no_file_of_a_purged_package_revives_what_was_kept_under_wrong_subjects() {
+    for is_save in [false, true] {
+        let inn = Inn::new();
+        inn.learn(seen("stole", "a purse", "me"));
+        rebind(&inn.tam, "accounts:pip").unwrap();
+        rebind(&profile(&inn.package, "accounts:pip"), "accounts:kit").unwrap();
+        let (mut export, mut save) = (Cursor::new(Vec::new()), Vec::new());
+        inn.package.export_full_to(&mut export).unwrap();
+        inn.project.save("slot").unwrap();
+        inn.project.export_slot("slot", &mut save).unwrap();
+        inn.package.purge().unwrap();
+        dispose(&inn, "accounts:kit");
+
+        if is_save {
+            inn.project.import_slot("file", Cursor::new(save)).unwrap();
+            inn.project.load("file").unwrap();
+        } else {
+            let older = Package::from_bytes(export.get_ref()).unwrap();
+            inn.project.import("bryn", &older).unwrap();
+        }
+        let bryn = inn.project.package("bryn").unwrap();
+        bryn.verify().unwrap();
+        assert!(!mentions(&bryn, "purse"), "from a save: {is_save}");
+        assert_eq!(profile(&bryn, "accounts:tam").dossier().unwrap(), None);
+    }
 }

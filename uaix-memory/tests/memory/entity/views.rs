@@ -217,3 +217,44 @@ fn forgotten_evidence_is_a_visible_limit() {
     memory.forget([transcript]).unwrap();
     assert_eq!(inn.claim(id).caveats, [Caveat::EvidenceMissing]);
 }
+
+#[test]
+fn an_open_claim_does_not_name_the_hidden_one_that_it_disputes_or_gives_way_to() {
+    let inn = Inn::new();
+    let secret = || said("rank", "spy").sensitivity(Sensitivity::Private);
+    let spy = inn.learn(secret());
+    let king = inn.learn(said("rank", "king").context(Context::session("masque").unwrap()));
+    inn.learn(said("trade", "farmer").disputing(spy).disputing(king));
+    let replace = Correction::Replace {
+        assertion: inn.learn(said("rank", "knight")),
+        with: secret().into(),
+    };
+    let corrected = inn.tam.correct(&replace, &because("not so")).unwrap();
+
+    let junior = profile(
+        &inn.package.with_clearance(Sensitivity::Internal),
+        "accounts:tam",
+    );
+    let view = serde_json::to_string(&junior.view(&request()).unwrap()).unwrap();
+    assert!(view.contains("farmer") && !view.contains(&king.to_string()));
+    let export = junior.export_prov(&"narrator".parse().unwrap()).unwrap();
+    let all = view + &serde_json::to_string(&(export, junior.dossier().unwrap())).unwrap();
+    for hidden in [spy, corrected.replacement.unwrap()] {
+        assert!(!all.contains(&hidden.to_string()), "{all}");
+    }
+}
+
+#[test]
+fn an_export_that_is_refused_for_lack_of_scope_is_audited() {
+    let inn = Inn::new();
+    let reader = profile(&inn.holder(Grant::new([Scope::Read])), "accounts:tam");
+    assert_eq!(
+        code(reader.export_prov(&"narrator".parse().unwrap())),
+        "forbidden"
+    );
+    let trail = inn.tam.audit_trail().unwrap();
+    assert_eq!(
+        Vec::from_iter(trail.iter().map(|r| r.action)),
+        [Action::Refused]
+    );
+}
