@@ -41,6 +41,8 @@ named_enum! {
         Patch = "patch",
         /// The loading of a save slot, or the import of one.
         Load = "load",
+        /// A despawning.
+        Despawn = "despawn",
     }
 }
 

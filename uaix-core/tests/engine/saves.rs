@@ -291,3 +291,38 @@ fn a_prune_of_the_project_loses_no_slot_whichever_call_fails() {
         }
     }
 }
+
+#[test]
+fn the_key_of_a_spawn_an_import_or_a_despawn_that_a_load_has_undone_works_again() {
+    let (world, ada) = World::with_ada();
+    let keyed = world.project.with_key("act one").unwrap();
+    world.project.save("start").unwrap();
+    for _ in 0..2 {
+        for _ in 0..2 {
+            keyed.spawn("bob", &guard(&[])).unwrap();
+            keyed.import("cy", &persona()).unwrap();
+            ada.with_key("act one").unwrap().despawn().unwrap();
+        }
+        assert_eq!(
+            scene(&world.project),
+            ["bob: Speaks softly. []", "cy: Speaks softly. []"]
+        );
+        world.project.package("bob").unwrap().despawn().unwrap();
+        assert_eq!(loaded(&world.project, "start"), ["ada: Speaks softly. []"]);
+    }
+}
+
+#[test]
+fn a_prune_drops_what_a_despawned_package_learned_after_its_last_save() {
+    let (world, ada) = World::with_ada();
+    ada.remember("a greeting");
+    world.project.save("start").unwrap();
+    ada.remember("a theft");
+    ada.despawn().unwrap();
+    world.project.prune().unwrap();
+    assert!(!world.store.holds("a theft"));
+    assert_eq!(
+        loaded(&world.project, "start"),
+        [r#"ada: Speaks softly. ["a greeting"]"#]
+    );
+}

@@ -110,16 +110,15 @@ impl Project {
     /// The commit that makes a package what the slot says.
     fn take_step(&self, view: View, saved: Option<Sequence>, slot: &SlotName) -> Result<Commit> {
         let mut draft = Draft::new(&self.engine, view, Access::owner().authority);
-        if let Some(saved) = saved.filter(|saved| !draft.is_as_of(*saved)) {
+        let reason = Reason::new(format!("loaded {slot}"))?;
+        if let Some(saved) = saved {
             let lost = || draft.corrupt(format_args!("it lacks commit {saved}, which {slot} has"));
             let past = draft.past(saved)?.ok_or_else(lost)?;
-            draft.rewind(
-                past,
-                Operation::Load,
-                &Reason::new(format!("loaded {slot}"))?,
-            )?;
+            draft.rewind(past, Operation::Load, &reason)?;
+            draft.state_mut().phase = Phase::Live;
+        } else {
+            draft.leave(Operation::Load, Some(reason));
         }
-        draft.state_mut().phase = saved.map_or(Phase::Absent, |_| Phase::Live);
         Ok(draft.into_commit())
     }
 

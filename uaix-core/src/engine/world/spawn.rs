@@ -4,7 +4,7 @@ use super::Template;
 use crate::engine::Operation;
 use crate::engine::authority::Need;
 use crate::engine::project::{name_taken, no_such_package};
-use crate::engine::storage::{Draft, Frame, Past, Phase, View};
+use crate::engine::storage::{Draft, Frame, Past, Phase, Timeline, View};
 use crate::record::{Binding, PackageId, Reason, Sequence};
 use crate::{Project, Result, StoredPackage};
 
@@ -69,7 +69,7 @@ impl StoredPackage {
                 return Err(no_such_package(self.binding()));
             }
             draft.require_sealed()?;
-            draft.state_mut().phase = Phase::Absent;
+            draft.leave(Operation::Despawn, None);
             Ok(())
         })
     }
@@ -91,6 +91,14 @@ impl Draft<'_> {
             frame: Frame::default(),
             reader: self.reader.clone(),
         }
+    }
+
+    /// Despawns the package. Its life leaves the timeline, so that the key of the call that began
+    /// it can begin another, and a prune keeps only the memory that a slot has.
+    pub(super) fn leave(&mut self, how: Operation, why: Option<Reason>) {
+        self.frame_mut().timeline = Timeline::default().resumed(Sequence::default(), self.sequence);
+        self.state_mut().phase = Phase::Absent;
+        self.log_as(how, why);
     }
 
     /// Gives a despawned package a new life, as `start`.
