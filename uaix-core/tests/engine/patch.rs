@@ -1,6 +1,6 @@
 //! Merging a template's new version into its packages.
 
-use uaix_core::{Choice, Conflict, Error, StoredPackage, Template};
+use uaix_core::{Choice, Conflict, Error, PutOptions, Sensitivity, StoredPackage, Template};
 
 use crate::fixture::*;
 
@@ -165,5 +165,31 @@ fn an_older_save_has_the_older_version_and_takes_the_patch_again() {
                 .all(|line| line.contains("softly"))
         );
         assert_eq!(late.boot().unwrap().records().len(), FILES.len());
+    }
+}
+
+#[test]
+fn a_file_that_a_load_has_undone_has_no_say_in_a_later_patch() {
+    let (_, author) = World::with_ada();
+    let private = PutOptions::new().sensitivity(Sensitivity::Private);
+    author.put_with(LORE, "Secret.\n", None, &private).unwrap();
+    let third = Template::new("guard", &author.export().unwrap()).unwrap();
+    for is_renamed in [false, true] {
+        let world = World::new();
+        let ada = spawned(&world, "ada");
+        ada.set(NOTES, "mine");
+        world.project.save("old").unwrap();
+        ada.patch(&guard(&[(LORE, "Public.\n")])).unwrap();
+        if is_renamed {
+            ada.rename(LORE, ".uai/tales.uai", ada.head(LORE)).unwrap();
+        }
+        world.project.load("old").unwrap();
+        ada.patch(&third).unwrap();
+        let lore = ada.get(LORE).unwrap();
+        assert_eq!(
+            (&*lore.text(), lore.sensitivity_level()),
+            ("Secret.\n", Sensitivity::Private)
+        );
+        ada.verify().unwrap();
     }
 }

@@ -205,7 +205,12 @@ fn merge(
         return Ok(None);
     };
     let ours = Form::of(head.revision());
-    let (mut form, clashes) = Form::merge(&Form::of(&base.0), &ours, &Form::of(&theirs.0));
+    // Such a tombstone is left from a loaded-away future or an earlier life, and has no say.
+    let is_new = base.0.is_tombstone() && head.revision().is_tombstone();
+    let (mut form, clashes) = match is_new {
+        true => (Form::of(&theirs.0), false),
+        false => Form::merge(&Form::of(&base.0), &ours, &Form::of(&theirs.0)),
+    };
     let mut content = match form.content == theirs.0.content_hash() {
         true => theirs.1.clone(),
         false => draft.content(&head.kept)?,
