@@ -131,7 +131,7 @@ enum Action {
         output: PathBuf,
     },
 
-    /// Make a save file a slot. No package changes until that is loaded
+    /// Make a save file a slot, without loading it
     #[command(after_help = "Examples:\n  uaix saves import quicksave quick.uaix-save")]
     Import {
         /// The slot's name

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Write};
 
-use uaix_core::{NewEntry, Project, PutOptions, Result, Slot};
+use uaix_core::{ForkKind, NewEntry, Project, PutOptions, Result, Slot};
 
 use crate::fixture::*;
 use crate::saves::{dispose, learn, loaded, played};
@@ -206,4 +206,61 @@ fn a_forged_file_is_refused_or_gives_sound_packages() {
             }
         }
     }
+}
+
+/// The save files from before and after `ada` forgot one of two things that she learned at once.
+fn forgetful(forgotten: usize) -> [Vec<u8>; 2] {
+    let (world, ada) = World::with_ada();
+    let mut texts = ["the weather"; 2];
+    texts[forgotten] = "a secret";
+    let appended = ada.append(LOG, texts.map(NewEntry::new)).unwrap();
+    let save = || {
+        world.project.save("now").unwrap();
+        export(&world.project, "now")
+    };
+    let before = save();
+    ada.forget(LOG, appended.ids().nth(forgotten)).unwrap();
+    [before, save()]
+}
+
+#[test]
+fn a_part_of_an_append_that_was_forgotten_on_another_machine_is_forgotten_here() {
+    for forgotten in 0..2 {
+        let ([before, after], there) = (forgetful(forgotten), World::new());
+        import(&there.project, &before).unwrap();
+        there.project.load("cloud").unwrap();
+        for file in [&after, &before] {
+            import(&there.project, file).unwrap();
+            assert!(!there.store.holds("a secret"));
+            assert_eq!(
+                loaded(&there.project, "cloud"),
+                [r#"ada: Speaks softly. ["the weather"]"#]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_that_has_more_of_an_append_changes_nothing_until_it_is_loaded() {
+    for forgotten in 0..2 {
+        let ([before, after], there) = (forgetful(forgotten), World::new());
+        import(&there.project, &after).unwrap();
+        let present = loaded(&there.project, "cloud");
+        import(&there.project, &before).unwrap();
+        assert_eq!(scene(&there.project), present);
+        there.project.load("cloud").unwrap();
+        assert_eq!(there.project.package("ada").unwrap().memories().len(), 2);
+    }
+}
+
+#[test]
+fn a_branch_keeps_through_a_save_file_what_only_its_source_has_forgotten() {
+    let (world, ada) = World::with_ada();
+    let secret = ada.remember("a secret");
+    ada.fork("twin", ForkKind::Branch).unwrap();
+    ada.forget(LOG, [secret]).unwrap();
+    world.project.save("now").unwrap();
+    let saved = scene(&world.project);
+    import(&world.project, &export(&world.project, "now")).unwrap();
+    assert_eq!(loaded(&world.project, "cloud"), saved);
 }

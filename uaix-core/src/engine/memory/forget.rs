@@ -18,7 +18,7 @@ use crate::{Project, Result, StoredPackage, limits};
 pub(crate) struct Doomed(BTreeMap<LogName, BTreeSet<EntryId>>);
 
 impl Doomed {
-    pub(super) fn add(&mut self, log: &LogName, id: EntryId) {
+    pub(crate) fn add(&mut self, log: &LogName, id: EntryId) {
         self.0.entry(log.clone()).or_default().insert(id);
     }
 
@@ -27,7 +27,7 @@ impl Doomed {
     }
 
     /// Hides the entries with this commit, and leaves the intent to erase them.
-    pub(super) fn begin(self, draft: &mut Draft<'_>) {
+    pub(crate) fn begin(self, draft: &mut Draft<'_>) {
         if self.0.is_empty() {
             return;
         }

@@ -3,6 +3,9 @@
 //! Memories keep their ids, since others cite them. So each append that the package lacks gets a
 //! sequence number that no commit has had, and the branch's timeline is made of those and of the
 //! ones that the package shares with the file. A pin holds that timeline and the heads.
+//!
+//! A timeline has all of an append or none. If the file has only a part of one that the package has,
+//! the rest was erased where the file comes from, and is forgotten here too.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -11,7 +14,7 @@ use super::format::{Character, Entry};
 use crate::engine::authority::Access;
 use crate::engine::batch::{Halt, land_all};
 use crate::engine::import::Ledger;
-use crate::engine::memory::Tombstones;
+use crate::engine::memory::{Doomed, Tombstones};
 use crate::engine::rewind::differs;
 use crate::engine::storage::{Draft, Head, Kept, Phase, Rows, Saved, Timeline, View, tables};
 use crate::engine::world::slot::Member;
@@ -34,6 +37,8 @@ pub(super) struct Grafts<'p> {
     commits: Vec<Commit>,
     bytes: usize,
     members: Vec<Member>,
+    /// The packages that have begun to forget something.
+    forgetting: Vec<PackageId>,
 }
 
 struct Graft {
@@ -41,15 +46,16 @@ struct Graft {
     contents: HashMap<u32, Content>,
     /// The package, as the commits so far leave it.
     view: View,
-    /// The commit of each memory that it has, in whatever timeline.
-    stored: HashMap<(LogName, Vec<u8>), Sequence>,
-    /// For each append of the file, its sequence number here.
+    /// The commit of each memory that it has, in whatever timeline, and the file has not had so far.
+    others: HashMap<(LogName, Vec<u8>), Sequence>,
+    /// The sequence numbers that the file's memories have here.
+    counted: BTreeSet<Sequence>,
+    /// For each append of the file that has new entries, the sequence number that those get.
     appends: HashMap<Sequence, Sequence>,
     /// The last sequence number that has been used.
     last: Sequence,
     /// The entries for the next commit.
     new: Vec<Entry>,
-    is_extended: bool,
 }
 
 /// What no file may bring back into the project.
@@ -94,6 +100,7 @@ impl<'p> Grafts<'p> {
             commits: Vec::new(),
             bytes: 0,
             members: Vec::new(),
+            forgetting: Vec::new(),
         })
     }
 
@@ -104,11 +111,11 @@ impl<'p> Grafts<'p> {
     ) -> Result<()> {
         self.end()?;
         let view = self.stock(&character)?;
-        let mut stored = HashMap::new();
+        let mut others = HashMap::new();
         for log in view.state.logs.keys() {
             let mut rows = Rows::all(&view, tables::memory(log));
             while let Some(row) = rows.next_unchecked()? {
-                stored.insert((log.clone(), row.key), row.sequence);
+                others.insert((log.clone(), row.key), row.sequence);
             }
         }
         self.bytes += contents
@@ -120,10 +127,10 @@ impl<'p> Grafts<'p> {
             character,
             contents,
             view,
-            stored,
+            others,
+            counted: BTreeSet::new(),
             appends: HashMap::new(),
             new: Vec::new(),
-            is_extended: false,
         });
         Ok(())
     }
@@ -152,17 +159,22 @@ impl<'p> Grafts<'p> {
     }
 
     pub(super) fn add(&mut self, mut entry: Entry) -> Result<()> {
-        let Some(graft) = self.current.as_mut().filter(|_| !self.erased.has(&entry)) else {
+        let Some(graft) = self.current.as_mut() else {
             return Ok(());
         };
-        if let Some(sequence) = graft.stored.get(&(entry.log.clone(), entry.key.to_vec())) {
-            graft.appends.insert(entry.sequence, *sequence);
+        if let Some(sequence) = graft
+            .others
+            .remove(&(entry.log.clone(), entry.key.to_vec()))
+        {
+            graft.counted.insert(sequence);
+            return Ok(());
+        } else if self.erased.has(&entry) {
             return Ok(());
         }
         let unused = graft.last.next().max(entry.appended());
         entry.sequence = *graft.appends.entry(entry.sequence).or_insert(unused);
         graft.last = graft.last.max(entry.sequence).max(entry.appended());
-        graft.is_extended = true;
+        graft.counted.insert(entry.sequence);
         self.bytes += entry.value.len();
         graft.new.push(entry);
         if graft.new.len() == limits::ROWS_PER_COMMIT || self.bytes >= BYTES {
@@ -187,6 +199,9 @@ impl<'p> Grafts<'p> {
         graft.last = graft.last.next();
         let pin = graft.last;
         let mut draft = graft.draft(self.project, &self.reason)?;
+        graft.doomed().begin(&mut draft);
+        self.forgetting
+            .extend(draft.state.intent.as_ref().map(|_| id));
         graft.pin(&mut draft, pin)?;
         self.commits.push(draft.into_commit());
         self.members.push(Member::new(id, life, pin));
@@ -212,6 +227,10 @@ impl<'p> Grafts<'p> {
     pub(super) fn finish(mut self) -> Result<Vec<Member>> {
         self.end()?;
         self.land()?;
+        for package in self.forgetting {
+            let found = View::load(&self.project.engine, &self.project.key(package))?;
+            found.into_iter().try_for_each(intent::finish)?;
+        }
         self.members.sort_by_key(|member| member.id);
         Ok(self.members)
     }
@@ -236,18 +255,21 @@ impl Graft {
         Ok(draft)
     }
 
-    fn shared(&self) -> BTreeSet<Sequence> {
-        self.appends.values().copied().collect()
+    /// What the file lacks of the appends that it has.
+    fn doomed(&self) -> Doomed {
+        let mut doomed = Doomed::default();
+        for ((log, key), sequence) in &self.others {
+            if let Some(id) = EntryId::in_key(key).filter(|_| self.counted.contains(sequence)) {
+                doomed.add(log, id);
+            }
+        }
+        doomed
     }
 
     /// Whether the package is just what the file has, as it is when the file was saved here.
     fn is_the_present(&self) -> Result<bool> {
         let (state, saved) = (&self.view.state, &self.character.saved);
-        let counted = self
-            .stored
-            .values()
-            .copied()
-            .filter(|at| state.frame.timeline.has(*at));
+        let is_now = |at: &Sequence| state.frame.timeline.has(*at);
         let is_same = |head: &Head| {
             state.head_of(head.record()).is_some_and(|ours| {
                 !differs(ours.revision(), head.revision()) && ours.candidates == head.candidates
@@ -256,8 +278,9 @@ impl Graft {
         let has_same_heads = saved.frame.borrows()
             || (state.heads.len() == saved.heads.len() && saved.heads.iter().all(is_same));
         Ok(self.view.is_live()
-            && !self.is_extended
-            && counted.collect::<BTreeSet<_>>() == self.shared()
+            && self.appends.is_empty()
+            && self.counted.iter().all(is_now)
+            && !self.others.values().any(is_now)
             && has_same_heads
             && state.frame.template == saved.frame.template
             && state.frame.declaration == saved.frame.declaration
@@ -266,7 +289,7 @@ impl Graft {
     }
 
     fn pin(self, draft: &mut Draft<'_>, pin: Sequence) -> Result<()> {
-        let timeline = Timeline::of(&self.shared(), self.stored.values().copied(), pin);
+        let timeline = Timeline::of(&self.counted, self.others.values().copied(), pin);
         let Saved {
             mut heads,
             mut frame,

@@ -22,8 +22,10 @@ impl Project {
     /// Makes a save file the slot of this name, which can then be [loaded](Self::load).
     ///
     /// Until then no package changes, and the other slots stay good afterwards. Packages are matched
-    /// by name. What was forgotten in this project is left out. The whole file is checked before
-    /// anything is stored.
+    /// by name. The whole file is checked before anything is stored.
+    ///
+    /// What was forgotten in this project is left out. If a part of one append was forgotten where
+    /// the file comes from, that part is forgotten here too, at once and for good.
     pub fn import_slot(&self, slot: impl AsRef<str>, mut file: impl Read + Seek) -> Result<Slot> {
         let name = SlotName::new(slot)?;
         let start = file.stream_position().map_err(damaged)?;
