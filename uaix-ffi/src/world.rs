@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use uaix_core::store::MemoryStore;
-use uaix_core::{Engine, Epoch, ProjectId};
+use uaix_core::{Engine, EngineBuilder, Epoch, ProjectId};
 use uaix_game::{QueueFull, Ticket};
 use uaix_memory::{EmbeddedIndex, Indexer};
 use uaix_store_file::FileStore;
@@ -112,19 +112,19 @@ pub(crate) struct WorldOptions {
 unsafe impl Growable for WorldOptions {}
 
 impl WorldOptions {
-    fn engine(&self) -> Result<Engine> {
+    fn engine(&self) -> Result<EngineBuilder> {
         let stores = [Store::Sqlite, Store::Files, Store::Memory];
         let store = stores.into_iter().find(|&s| s as u32 == self.store);
         let store = store.ok_or_else(|| Failure::argument("store", "is not a uaix_store"))?;
         match (store, self.path.optional("path")?) {
-            (Store::Memory, None) => Ok(Engine::new(MemoryStore::new())),
+            (Store::Memory, None) => Ok(Engine::builder(MemoryStore::new())),
             (Store::Memory, Some(_)) => Err(Failure::argument(
                 "path",
                 "is set, but a world in memory is kept nowhere",
             )),
             (_, None | Some("")) => Err(Failure::argument("path", "is null or empty")),
-            (Store::Sqlite, Some(path)) => Ok(Engine::new(SqliteStore::open(path)?)),
-            (Store::Files, Some(path)) => Ok(Engine::new(FileStore::open(path)?)),
+            (Store::Sqlite, Some(path)) => Ok(Engine::builder(SqliteStore::open(path)?)),
+            (Store::Files, Some(path)) => Ok(Engine::builder(FileStore::open(path)?)),
         }
     }
 
@@ -133,12 +133,16 @@ impl WorldOptions {
         if self.queue != 0 {
             options = options.queue(self.queue as usize);
         }
-        if let Some(folder) = self.index_folder.optional("index_folder")? {
-            options = options.indexer(Arc::new(Indexer::new(EmbeddedIndex::in_folder(folder))));
-        }
+        let indexer = Arc::new(match self.index_folder.optional("index_folder")? {
+            None => Indexer::default(),
+            Some("") => return Err(Failure::argument("index_folder", "is empty; leave it null")),
+            Some(folder) => Indexer::new(EmbeddedIndex::in_folder(folder)),
+        });
         // The store comes last, so that a bad argument creates nothing.
         let project = ProjectId::new(self.project.text("project")?)?;
-        let project = self.engine()?.project(project)?;
+        // The engine erases from the index what a prune erases from the store.
+        let engine = self.engine()?.index(indexer.clone(), None).build();
+        let (project, options) = (engine.project(project)?, options.indexer(indexer));
         Ok(uaix_game::World::open_with(project, options)?)
     }
 }

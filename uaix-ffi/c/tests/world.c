@@ -1,5 +1,7 @@
 // The calls of a world, and what comes back from each.
 
+#include <glob.h>
+
 #include "check.h"
 
 static int reads(uaix_world *world, const char *id, const char *path, const char *text) {
@@ -224,6 +226,32 @@ static void closing_loses_no_queued_write(uint32_t store, const char *path) {
     OK(uaix_free(world));
 }
 
+static int has_index_files(void) {
+    glob_t found;
+    if (glob("index/*/*", 0, NULL, &found)) return 0;
+    globfree(&found);
+    return 1;
+}
+
+static void a_prune_reaches_the_index_folder(void) {
+    uaix_world_options options = UAIX_INIT(uaix_world_options);
+    uaix_world *world;
+    options.project = S("game");
+    options.store = UAIX_STORE_MEMORY;
+    options.index_folder = S("");
+    FAILS(uaix_world_open(&options, &world), BAD_ARGUMENT, "`index_folder` is empty");
+    options.index_folder = S("index");
+    OK(uaix_world_open(&options, &world));
+    spawn(world, "ann");
+    remember(world, "ann", "A horse was fed.");
+    CHECK(hits(world, "ann", "horse") == 1 && has_index_files());
+    OK(uaix_world_despawn(world, S("ann"), NULL));
+    OK(uaix_world_prune(world, NULL));
+    settle_down(world, UAIX_STATUS_OK);
+    CHECK(!has_index_files());
+    OK(uaix_free(world));
+}
+
 int main(void) {
     void (*const tests[])(uaix_world *) = {
         a_write_names_the_revision_that_it_follows,
@@ -247,6 +275,7 @@ int main(void) {
     }
     closing_loses_no_queued_write(UAIX_STORE_SQLITE, "kept.db");
     closing_loses_no_queued_write(UAIX_STORE_FILES, "kept");
+    a_prune_reaches_the_index_folder();
     CHECK(uaix_live_handles() == 0);
     return 0;
 }
