@@ -28,6 +28,8 @@ impl World {
     }
 
     /// Writes one of a character's records, if its head is as expected. It gives [`Reply::Written`].
+    ///
+    /// A record that was deleted, or that a load has undone, counts as [`Expect::Nothing`].
     pub fn put(
         &mut self,
         id: impl Into<String>,
@@ -38,11 +40,13 @@ impl World {
         let (path, content) = (path.into(), content.into());
         self.change(id, move |package| {
             let put = |head| package.put(&path, content.clone(), head);
+            let is_gone = || matches!(package.get(&path), Err(Error::NotFound(_)));
             let written = match expect {
                 Expect::At(head) => put(Some(head)),
-                Expect::Nothing => put(None),
-                Expect::Any => match put(None) {
-                    Err(Error::Conflict(stale)) => put(stale.head),
+                Expect::Nothing | Expect::Any => match put(None) {
+                    Err(Error::Conflict(stale)) if expect == Expect::Any || is_gone() => {
+                        put(stale.head)
+                    }
                     written => written,
                 },
             };

@@ -44,6 +44,9 @@ impl WorldOptions {
     }
 
     /// Sets what recall searches through. The default has no model, and keeps its index in memory.
+    ///
+    /// Give one that keeps its index elsewhere to [the engine](uaix_core::EngineBuilder::index) too,
+    /// so that a prune or a disposal reaches it.
     pub fn indexer(mut self, indexer: Arc<Indexer>) -> Self {
         self.indexer = indexer;
         self

@@ -1,7 +1,9 @@
 //! The worker's own roster, and the epoch that it is of.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use uaix_core::store::StoreErrorKind;
 use uaix_core::{Batch, Epoch, Error, Interner, Loaded, Project, Result, StoredPackage};
 use uaix_memory::Memory;
 
@@ -19,6 +21,8 @@ pub(crate) struct Residents {
     roster: Roster,
     /// What the game has not been told yet. `None` stands for everything.
     changed: Option<Vec<Arc<str>>>,
+    /// Those that could not be looked up or booted, for a cause that may pass.
+    unread: BTreeSet<String>,
     epoch: Epoch,
     /// Every load since this epoch began is one that the game asked for.
     undisturbed_since: Epoch,
@@ -33,6 +37,7 @@ impl Residents {
             interner: Interner::new(),
             roster: Roster::new(),
             changed: None,
+            unread: BTreeSet::new(),
             epoch,
             undisturbed_since: epoch,
         };
@@ -44,13 +49,14 @@ impl Residents {
         self.epoch
     }
 
-    /// Takes in a load that another program has made, or one of its own that failed midway.
+    /// Takes in a load that another program has made, or one of its own that failed midway, and
+    /// tries again to read those that the store did not give.
     pub(super) fn catch_up(&mut self) -> Result<()> {
-        let epoch = self.project.epoch()?;
-        if epoch != self.epoch {
-            self.reboot_all()?;
-            (self.epoch, self.undisturbed_since) = (epoch, epoch);
+        if self.project.epoch()? != self.epoch {
+            return self.reboot_all();
         }
+        let unread = std::mem::take(&mut self.unread);
+        self.reboot(unread.iter().map(String::as_str));
         Ok(())
     }
 
@@ -108,11 +114,11 @@ impl Residents {
                     persona: Err(Error::NotFound(_)),
                     ..
                 })
-                | None => self
-                    .project
-                    .package(id)
-                    .ok()
-                    .map(|package| self.boot(package)),
+                | None => {
+                    let found = self.project.package(id);
+                    let found = found.inspect_err(|error| self.note_failure(id, error));
+                    found.ok().map(|package| self.boot(package))
+                }
                 known => known,
             };
             let id = Arc::<str>::from(id);
@@ -125,6 +131,8 @@ impl Residents {
     }
 
     pub(crate) fn reboot_all(&mut self) -> Result<()> {
+        // Read first, so that a load which comes meanwhile is still noticed.
+        let epoch = self.project.epoch()?;
         let packages = self.project.packages()?.into_iter();
         let entry = |package: StoredPackage| {
             (
@@ -134,13 +142,26 @@ impl Residents {
         };
         self.roster = packages.map(entry).collect();
         self.changed = None;
+        if epoch != self.epoch {
+            (self.epoch, self.undisturbed_since) = (epoch, epoch);
+        }
         Ok(())
     }
 
     fn boot(&mut self, package: StoredPackage) -> Character {
         let packet = package.boot_with(&self.options.boot);
-        let persona = packet.map(|packet| self.interner.intern(packet));
+        let persona = packet
+            .inspect_err(|error| self.note_failure(package.binding().as_str(), error))
+            .map(|packet| self.interner.intern(packet));
         Character { package, persona }
+    }
+
+    fn note_failure(&mut self, id: &str, error: &Error) {
+        let may_pass = match error {
+            Error::Store(error) => error.kind() == StoreErrorKind::Unavailable,
+            other => matches!(other, Error::Busy),
+        };
+        self.unread.extend(may_pass.then(|| id.to_owned()));
     }
 
     /// What the game has not been told yet.

@@ -60,3 +60,17 @@ fn another_programs_load_drops_what_the_game_queues_until_it_has_heard_of_it() {
     world.remember("ada", [Note::new("A pony.")]).unwrap();
     assert_eq!(recalled(&mut world, "ada", "horse pony"), ["A pony."]);
 }
+
+#[test]
+fn the_game_hears_of_a_load_in_its_own_work_with_that_works_result() {
+    let (mut world, _, _) = open(WorldOptions::new());
+    let began = world.epoch();
+    world.save("start").unwrap();
+    world
+        .run_in_project(|project| project.load("start"))
+        .unwrap();
+    assert_eq!(codes(&mut world), ["ok"; 2]);
+    assert!(world.epoch() > began);
+    world.remember("ada", [Note::new("A horse.")]).unwrap();
+    assert_eq!(codes(&mut world), ["ok"]);
+}

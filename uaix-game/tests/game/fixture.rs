@@ -7,7 +7,7 @@ use std::thread::{self, ThreadId};
 
 use uaix_core::store::{
     Commit, Erasure, MemoryStore, Outcome, PackageKey, PackageQuery, PackageSummary, Page,
-    Progress, RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
+    Progress, RevisionRef, Row, RowQuery, Snapshot, Store, StoreError, StoreErrorKind, StoreResult,
 };
 use uaix_core::{AdoptOptions, Engine, Package, Project, Result};
 use uaix_game::{QueueFull, Reply, Template, Ticket, World, WorldOptions};
@@ -23,6 +23,7 @@ pub(crate) struct Watched {
     pub(crate) callers: Mutex<HashSet<ThreadId>>,
     pub(crate) transactions: AtomicUsize,
     pub(crate) panics: AtomicBool,
+    pub(crate) withholds_files: AtomicBool,
 }
 
 impl Watched {
@@ -44,6 +45,12 @@ impl Store for Watched {
         key: &PackageKey,
         wanted: &[RevisionRef],
     ) -> StoreResult<Vec<Option<Vec<u8>>>> {
+        if self.withholds_files.load(Ordering::SeqCst) {
+            return Err(StoreError::new(
+                StoreErrorKind::Unavailable,
+                "the line is down",
+            ));
+        }
         self.enter().revisions(key, wanted)
     }
 

@@ -1,5 +1,7 @@
 //! Each call, from queueing to its reply.
 
+use std::sync::atomic::Ordering;
+
 use uaix_core::{Choice, Error};
 use uaix_game::{Expect, Reply, WorldOptions};
 use uaix_memory::Note;
@@ -132,5 +134,33 @@ fn the_games_own_work_runs_on_the_worker_and_shows_in_the_personas() {
     project.spawn("bob", &guard("calm")).unwrap();
     assert!(world.character("bob").is_none());
     now(&mut world, |world| world.run_in_project(|_| Ok(()))).unwrap();
+    assert_eq!(mood(&world, "bob"), "calm");
+}
+
+#[test]
+fn a_record_that_a_load_or_a_new_life_has_undone_is_new_again() {
+    const QUEST: &str = ".uai/quest.uai";
+    let (mut world, _, _) = open(WorldOptions::new());
+    world.save("start").unwrap();
+    world.put("ada", QUEST, "first", Expect::Nothing).unwrap();
+    world.load("start").unwrap();
+    world.put("ada", QUEST, "second", Expect::Nothing).unwrap();
+    world.despawn("ada").unwrap();
+    world.spawn("ada", &guard("calm")).unwrap();
+    world.put("ada", QUEST, "third", Expect::Nothing).unwrap();
+    assert_eq!(codes(&mut world), ["ok"; 7]);
+    world.put("ada", QUEST, "fourth", Expect::Nothing).unwrap();
+    assert_eq!(codes(&mut world), ["conflict"]);
+}
+
+#[test]
+fn a_persona_that_the_store_failed_to_give_comes_with_the_next_call() {
+    let (mut world, _, store) = open(WorldOptions::new());
+    store.withholds_files.store(true, Ordering::SeqCst);
+    now(&mut world, |world| world.spawn("bob", &guard("calm"))).unwrap();
+    let failure = world.character("bob").unwrap().persona().unwrap_err();
+    assert_eq!(failure.code(), "store_unavailable");
+    store.withholds_files.store(false, Ordering::SeqCst);
+    now(&mut world, |world| world.slots()).unwrap();
     assert_eq!(mood(&world, "bob"), "calm");
 }
