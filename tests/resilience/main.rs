@@ -9,6 +9,7 @@ mod disposal;
 #[cfg(feature = "servers")]
 mod journey;
 mod kills;
+mod machines;
 mod recorder;
 mod saves;
 mod service;
@@ -53,6 +54,7 @@ on_every_store!(
     disposal::nothing_stored_holds_a_disposed_subjects_text,
     kills::killed_writers_lose_nothing,
     clients::eight_clients_leave_a_sound_history,
+    machines::machines_that_swap_saves_follow_a_plain_model,
     saves::a_world_follows_a_plain_model,
     service::the_21_scenarios_pass_over_sockets,
     service::two_instances_are_one_service
@@ -69,5 +71,13 @@ fn a_world_follows_a_plain_model_in_memory() {
     saves::play(64, || {
         let store = std::sync::Arc::new(uaix_core::store::MemoryStore::new());
         Box::new(move || (store.clone(), "test".into()))
+    });
+}
+
+#[test]
+fn machines_that_swap_saves_follow_a_plain_model_in_memory() {
+    machines::play(64, || {
+        let engine = uaix_core::Engine::new(uaix_core::store::MemoryStore::new());
+        (engine.project("test").unwrap(), ())
     });
 }
