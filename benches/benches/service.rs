@@ -1,20 +1,25 @@
 //! A load run: 64 connections to two instances on one SQLite file, one of which is killed midway.
-//! Then the same calls in the process. `UAIX_LOAD_SECONDS` sets how long each takes.
+//! Then the same calls in the process, on a new file. `UAIX_LOAD_SECONDS` sets how long each takes.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use uaix_core::{Engine, Grant, Package, RevisionId, StoredPackage, Token};
-use uaix_http::client::Client;
+use uaix_benches::{Figure, Target};
+use uaix_core::{Digest, Engine, Grant, Package, Packet, RevisionId, StoredPackage, Token};
+use uaix_http::client::{self, Client};
 use uaix_http::{PublicUrl, Service};
 use uaix_store_sqlite::SqliteStore;
 
 const CONNECTIONS: usize = 64;
 /// How many startups go with each write.
 const STARTUPS: usize = 4;
+/// How often the survivor's memory is read.
+const STEPS: u32 = 12;
 const PATH: &str = ".uai/personality/relationship_style.uai";
 /// Set for a process that is an instance: the store's file.
 const INSTANCE: &str = "UAIX_LOAD_INSTANCE";
@@ -48,10 +53,11 @@ impl Instance {
         })
     }
 
-    fn resident(&self) -> Result<String> {
+    fn resident_mib(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-        Ok(line.ok_or("no VmRSS")?.trim().to_owned())
+        let kib = line.ok_or("no VmRSS")?.trim_end_matches("kB").trim();
+        Ok(kib.parse::<f64>()? / 1024.0)
     }
 }
 
@@ -62,59 +68,74 @@ impl Drop for Instance {
     }
 }
 
+/// Each call gives `None` if it got no answer, or was told to come again.
 trait Caller {
-    fn boot(&mut self) -> Result<RevisionId>;
+    fn boot(&mut self) -> Result<Option<Packet>>;
     fn put(&mut self, text: &str, head: RevisionId) -> Result<Option<RevisionId>>;
 }
 
 impl Caller for StoredPackage {
-    fn boot(&mut self) -> Result<RevisionId> {
-        Ok(StoredPackage::boot(self)?
-            .get(PATH)
-            .ok_or(PATH)?
-            .revision_id())
+    fn boot(&mut self) -> Result<Option<Packet>> {
+        Ok(Some(StoredPackage::boot(self)?))
     }
 
     fn put(&mut self, text: &str, head: RevisionId) -> Result<Option<RevisionId>> {
+        let keyed = self.with_key(head.to_string())?;
         Ok(Some(
-            StoredPackage::put(&self.with_key(head.to_string())?, PATH, text, head)?.revision_id(),
+            StoredPackage::put(&keyed, PATH, text, head)?.revision_id(),
         ))
     }
 }
 
-/// Clients of the instances, the one in use last. One that stops answering is given up.
-struct Remote(Vec<Client>);
+/// What the instance that is killed saw of the load.
+#[derive(Default)]
+struct Toll {
+    writes: AtomicUsize,
+    connections: AtomicUsize,
+}
 
-impl Remote {
-    fn call<T>(
-        &mut self,
-        call: impl FnOnce(&Client) -> uaix_http::client::Result<T>,
-    ) -> Result<Option<T>> {
-        match call(self.0.last().ok_or("no instance answers")?) {
-            Err(error) if error.code() == "unreachable" => Ok(self.0.pop().and(None)),
+/// One connection. It moves to the survivor when the victim stops answering.
+struct Remote<'t> {
+    survivor: Client,
+    victim: Option<Client>,
+    toll: &'t Toll,
+}
+
+impl Remote<'_> {
+    fn call<T>(&mut self, call: impl FnOnce(&Client) -> client::Result<T>) -> Result<Option<T>> {
+        match call(self.victim.as_ref().unwrap_or(&self.survivor)) {
+            Err(client::Error::Unreachable(_)) if self.victim.is_some() => {
+                self.victim = None;
+                self.toll.connections.fetch_add(1, Relaxed);
+                Ok(None)
+            }
+            Err(client::Error::Refused(refusal)) if matches!(refusal.status, 429 | 503) => Ok(None),
             outcome => Ok(Some(outcome?)),
         }
     }
 }
 
-impl Caller for Remote {
-    fn boot(&mut self) -> Result<RevisionId> {
-        match self.call(Client::boot)? {
-            Some(packet) => Ok(packet.get(PATH).ok_or(PATH)?.revision_id()),
-            None => self.boot(),
-        }
+impl Caller for Remote<'_> {
+    fn boot(&mut self) -> Result<Option<Packet>> {
+        self.call(Client::boot)
     }
 
     fn put(&mut self, text: &str, head: RevisionId) -> Result<Option<RevisionId>> {
-        self.call(|client| client.put(PATH, text, head))
+        let written = self.call(|client| client.put(PATH, text, head))?;
+        if written.is_some() && self.victim.is_some() {
+            self.toll.writes.fetch_add(1, Relaxed);
+        }
+        Ok(written)
     }
 }
 
+/// Only the calls that were carried out are timed.
 #[derive(Default)]
 struct Tally {
     startups: Vec<Duration>,
     writes: Vec<Duration>,
-    acknowledged: Vec<RevisionId>,
+    acknowledged: Vec<(RevisionId, Digest)>,
+    unanswered: usize,
 }
 
 fn work(mut caller: impl Caller, until: Instant) -> Result<Tally> {
@@ -123,69 +144,161 @@ fn work(mut caller: impl Caller, until: Instant) -> Result<Tally> {
         let mut head = None;
         for _ in 0..STARTUPS {
             let began = Instant::now();
-            head = Some(caller.boot()?);
+            let Some(packet) = caller.boot()? else {
+                tally.unanswered += 1;
+                continue;
+            };
             tally.startups.push(began.elapsed());
+            head = Some(packet.get(PATH).ok_or(PATH)?.revision_id());
         }
-        let (text, began) = (
-            format!("Warmer, on day {}.\n", tally.writes.len()),
-            Instant::now(),
-        );
-        tally
-            .acknowledged
-            .extend(caller.put(&text, head.ok_or("no startup")?)?);
-        tally.writes.push(began.elapsed());
+        let Some(head) = head else { continue };
+        let text = format!("Warmer than at {head}.\n");
+        let began = Instant::now();
+        match caller.put(&text, head)? {
+            Some(written) => {
+                tally.writes.push(began.elapsed());
+                tally.acknowledged.push((written, Digest::of(text)));
+            }
+            None => tally.unanswered += 1,
+        }
     }
     Ok(tally)
 }
 
-/// Runs a thread for each token while `watch` runs, and checks that every acknowledged write is there.
-fn run<C: Caller + Send>(
-    name: &str,
-    (engine, tokens, time): (&Engine, &[Token], Duration),
-    connect: impl Fn(usize, &Token) -> Result<C>,
-    watch: impl FnOnce() -> Result<()>,
-) -> Result<()> {
-    let callers = tokens
-        .iter()
-        .enumerate()
-        .map(|(number, token)| connect(number, token));
-    let (callers, began) = (callers.collect::<Result<Vec<_>>>()?, Instant::now());
-    let tallies = thread::scope(|scope| {
-        let workers: Vec<_> = callers
-            .into_iter()
-            .map(|caller| scope.spawn(move || work(caller, began + time)))
-            .collect();
-        watch()?;
-        workers
-            .into_iter()
-            .map(|worker| worker.join().map_err(|_| "a worker panicked")?)
-            .collect::<Result<Vec<_>>>()
-    })?;
-    let (seconds, mut all) = (began.elapsed().as_secs_f64(), Tally::default());
-    for (token, tally) in tokens.iter().zip(tallies) {
-        let history = engine.authenticate(token)?.history(PATH)?;
-        let stored = history
-            .map(|past| Ok(past?.metadata.revision_id()))
-            .collect::<Result<std::collections::HashSet<_>>>()?;
-        if let Some(lost) = tally.acknowledged.iter().find(|id| !stored.contains(id)) {
-            return Err(format!("the acknowledged write {lost} is lost").into());
+/// A new store, with a persona and a token for each connection.
+struct Stock {
+    engine: Engine,
+    tokens: Vec<Token>,
+}
+
+impl Stock {
+    fn new(file: &Path) -> Result<Self> {
+        let engine = Engine::new(SqliteStore::open(file)?);
+        let persona = Package::adopt(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../examples/lighthouse-keeper"
+        ))?;
+        let (project, mut tokens) = (engine.project("load")?, Vec::new());
+        for name in (0..CONNECTIONS).map(|number| format!("keeper-{number}")) {
+            project.import(&name, &persona)?;
+            tokens.push(project.package(&name)?.issue_token(Grant::runtime())?.token);
         }
-        all.startups.extend(tally.startups);
-        all.writes.extend(tally.writes);
-        all.acknowledged.extend(tally.acknowledged);
+        Ok(Self { engine, tokens })
     }
-    for (call, mut times) in [("startup", all.startups), ("write", all.writes)] {
-        times.sort();
-        let (rate, [median, p99]) = (
-            times.len() as f64 / seconds,
-            [50, 99].map(|p| times[times.len() * p / 100]),
+
+    /// How many of the writes are not in the token's package with the bytes that were sent.
+    fn lost(&self, token: &Token, writes: &[(RevisionId, Digest)]) -> Result<usize> {
+        let mut stored = HashSet::new();
+        for past in self.engine.authenticate(token)?.history(PATH)? {
+            let revision = past?.metadata;
+            stored.insert((revision.revision_id(), revision.sha256_source_bytes()));
+        }
+        Ok(writes
+            .iter()
+            .filter(|write| !stored.contains(write))
+            .count())
+    }
+
+    /// Runs a thread for each token while `watch` runs. It fails if an acknowledged write is lost.
+    fn run<C: Caller + Send>(
+        &self,
+        name: &str,
+        time: Duration,
+        connect: impl Fn(usize, &Token) -> Result<C>,
+        watch: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let callers = (0..)
+            .zip(&self.tokens)
+            .map(|(number, token)| connect(number, token));
+        let (callers, began) = (callers.collect::<Result<Vec<_>>>()?, Instant::now());
+        let tallies = thread::scope(|scope| {
+            let workers: Vec<_> = callers
+                .into_iter()
+                .map(|caller| scope.spawn(move || work(caller, began + time)))
+                .collect();
+            watch()?;
+            workers
+                .into_iter()
+                .map(|worker| worker.join().map_err(|_| "a worker panicked")?)
+                .collect::<Result<Vec<_>>>()
+        })?;
+        let (seconds, mut all, mut lost) = (began.elapsed().as_secs_f64(), Tally::default(), 0);
+        for (token, tally) in self.tokens.iter().zip(tallies) {
+            lost += self.lost(token, &tally.acknowledged)?;
+            all.startups.extend(tally.startups);
+            all.writes.extend(tally.writes);
+            all.unanswered += tally.unanswered;
+        }
+        let work = format!("{name}: acknowledged writes that are lost");
+        Figure::new(work, lost as f64, "writes", Target::None)
+            .detail(format_args!(
+                "of {}; {} calls were cut off or turned away",
+                all.writes.len(),
+                all.unanswered
+            ))
+            .report();
+        for (calls, mut times) in [("startups", all.startups), ("writes", all.writes)] {
+            if times.is_empty() {
+                return Err(format!("{name}: no {calls} were answered").into());
+            }
+            times.sort();
+            let [median, p99] = [50, 99].map(|share| times[times.len() * share / 100]);
+            let work = format!("{name}: {calls} of {CONNECTIONS} callers");
+            Figure::new(work, times.len() as f64 / seconds, "a second", Target::None)
+                .detail(format_args!("median {median:.1?}, p99 {p99:.1?}"))
+                .report();
+        }
+        match lost {
+            0 => Ok(()),
+            _ => Err(format!("{name}: {lost} acknowledged writes are lost").into()),
+        }
+    }
+}
+
+/// The times include the client's checks of each startup, on the same cores as the instances.
+fn over_http(file: &Path, time: Duration) -> Result<()> {
+    let (stock, toll) = (Stock::new(file)?, Toll::default());
+    let (survivor, victim) = (Instance::start(file)?, Instance::start(file)?);
+    let victim_url = victim.1.clone();
+    let connect = |number: usize, token: &Token| {
+        let client = |url: &PublicUrl| Client::new(url.clone(), token.clone()).with_retries(0);
+        Ok(Remote {
+            survivor: client(&survivor.1),
+            victim: (number % 2 == 1).then(|| client(&victim_url)),
+            toll: &toll,
+        })
+    };
+    let mut resident = Vec::new();
+    stock.run("HTTP", time, connect, || {
+        let mut victim = Some(victim);
+        for step in 1..=STEPS {
+            thread::sleep(time / STEPS);
+            resident.push(survivor.resident_mib()?);
+            victim.take_if(|_| step == STEPS / 2);
+        }
+        Ok(())
+    })?;
+
+    let [writes, connections] = [toll.writes, toll.connections].map(AtomicUsize::into_inner);
+    if writes == 0 || connections != CONNECTIONS / 2 {
+        return Err(
+            format!("the kill met no load: {connections} connections, {writes} writes").into(),
         );
-        println!("{name}, {call}: {rate:.0} a second, median {median:.1?}, p99 {p99:.1?}");
     }
-    println!(
-        "{name}: all {} acknowledged writes are stored",
-        all.acknowledged.len()
-    );
+    println!("The killed instance had acknowledged {writes} writes, on {connections} connections.");
+    // Its connections double at the kill, so the measure begins one step later.
+    let growth = resident[resident.len() - 1] / resident[resident.len() / 2];
+    Figure::new(
+        "HTTP: the survivor's memory at the end, over that after the kill",
+        growth,
+        "×",
+        Target::AtMost(1.2),
+    )
+    .detail(format_args!(
+        "MiB, every {:?}: {resident:.0?}",
+        time / STEPS
+    ))
+    .report();
     Ok(())
 }
 
@@ -197,41 +310,8 @@ fn main() -> Result<()> {
         env::var("UAIX_LOAD_SECONDS").map_or(Ok(60), |seconds| seconds.parse())?,
     );
     let folder = tempfile::tempdir()?;
-    let file = folder.path().join("uaix.db");
-    let engine = Engine::new(SqliteStore::open(&file)?);
-    let persona = Package::adopt(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../examples/lighthouse-keeper"
-    ))?;
-    let (project, mut tokens) = (engine.project("load")?, Vec::new());
-    for name in (0..CONNECTIONS).map(|number| format!("keeper-{number}")) {
-        project.import(&name, &persona)?;
-        tokens.push(project.package(&name)?.issue_token(Grant::runtime())?.token);
-    }
-
-    let (survivor, victim) = (Instance::start(&file)?, Instance::start(&file)?);
-    let urls = [survivor.1.clone(), victim.1.clone()];
-    let connect = |number: usize, token: &Token| {
-        let client = |url: &PublicUrl| Client::new(url.clone(), token.clone()).with_retries(0);
-        Ok(Remote(urls[..=number % 2].iter().map(client).collect()))
-    };
-    run("HTTP", (&engine, &tokens, time), connect, || {
-        let mut victim = Some(victim);
-        for step in 1..=12 {
-            thread::sleep(time / 12);
-            println!(
-                "after {:?} the survivor holds {}",
-                time * step / 12,
-                survivor.resident()?
-            );
-            victim.take_if(|_| step == 6);
-        }
-        Ok(())
-    })?;
-    run(
-        "in-process",
-        (&engine, &tokens, time),
-        |_, token| Ok(engine.authenticate(token)?),
-        || Ok(()),
-    )
+    over_http(&folder.path().join("http.db"), time)?;
+    let stock = Stock::new(&folder.path().join("in-process.db"))?;
+    let connect = |_: usize, token: &Token| Ok(stock.engine.authenticate(token)?);
+    stock.run("In-process", time, connect, || Ok(()))
 }
