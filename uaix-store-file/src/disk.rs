@@ -157,9 +157,14 @@ impl Disk {
     /// The start of a plain file that was seen to have `length` bytes: one more, if it has grown.
     pub(crate) fn read(&self, path: &Path, length: usize) -> StoreResult<Vec<u8>> {
         self.run(Operation::Read(length), path, || {
-            let mut bytes = Vec::with_capacity(length + 1);
-            let mut reader = File::open(path)?.take(length as u64 + 1);
-            reader.read_to_end(&mut bytes)?;
+            let (mut file, mut bytes) = (File::open(path)?, vec![0; length + 1]);
+            // If there was room for more than came, and that is the length seen, it is all.
+            let first = unless(ErrorKind::Interrupted, file.read(&mut bytes))?;
+            bytes.truncate(first.unwrap_or(0));
+            if first != Some(length) {
+                let rest = length + 1 - bytes.len();
+                file.take(rest as u64).read_to_end(&mut bytes)?;
+            }
             Ok(bytes)
         })
     }

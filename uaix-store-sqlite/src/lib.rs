@@ -25,6 +25,7 @@ mod commit;
 mod connection;
 mod erase;
 mod fault;
+mod group;
 mod open;
 mod options;
 mod read;

@@ -12,6 +12,7 @@ use uaix_core::store::{
 
 use crate::connection::{Readers, connect, in_snapshot, in_transaction, lock};
 use crate::fault::Result;
+use crate::group::Queue;
 use crate::{SqliteOptions, audit, busy, commit, erase, open, read, schema};
 
 /// A [`Store`] in a SQLite file.
@@ -23,6 +24,7 @@ pub struct SqliteStore {
     options: SqliteOptions,
     readers: Readers,
     writer: Mutex<Connection>,
+    queue: Queue,
 }
 
 impl SqliteStore {
@@ -48,6 +50,7 @@ impl SqliteStore {
             options: options.clone(),
             readers: Readers::default(),
             writer: Mutex::new(writer),
+            queue: Queue::default(),
         })
     }
 
@@ -120,7 +123,9 @@ impl Store for SqliteStore {
     }
 
     fn commit(&self, commit: &Commit) -> StoreResult<Outcome> {
-        self.write(|db| commit::apply(db, commit))
+        self.queue.commit(commit, |group| {
+            self.write(|db| group.iter().map(|one| commit::apply(db, one)).collect())
+        })
     }
 
     fn commit_all(&self, commits: &[Commit]) -> Progress {

@@ -107,7 +107,7 @@ impl Declaration {
 }
 
 /// What a path fills: all spellings of one dimension are one slot.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Slot<'a> {
     Known(Role),
     Other(&'a LogicalPath),
@@ -117,20 +117,55 @@ impl<'a> Slot<'a> {
     fn of(path: &'a LogicalPath) -> Self {
         path.role().map_or(Self::Other(path), Self::Known)
     }
+}
 
-    fn path(self) -> LogicalPath {
-        match self {
-            Self::Known(role) => role.path(),
-            Self::Other(path) => path.clone(),
+/// A set of slots. Each startup makes several, so the known ones are bits.
+#[derive(Clone, Default)]
+struct Slots<'a> {
+    known: u128,
+    others: BTreeSet<&'a LogicalPath>,
+}
+
+impl<'a> Slots<'a> {
+    fn insert(&mut self, slot: Slot<'a>) {
+        match slot {
+            Slot::Known(role) => self.known |= 1 << role.index(),
+            Slot::Other(path) => _ = self.others.insert(path),
         }
+    }
+
+    fn remove(&mut self, slot: Slot<'_>) {
+        match slot {
+            Slot::Known(role) => self.known &= !(1 << role.index()),
+            Slot::Other(path) => _ = self.others.remove(path),
+        }
+    }
+
+    fn contains(&self, slot: &Slot<'_>) -> bool {
+        match *slot {
+            Slot::Known(role) => self.known & 1 << role.index() != 0,
+            Slot::Other(path) => self.others.contains(path),
+        }
+    }
+
+    fn paths(&self) -> Vec<LogicalPath> {
+        let known = Role::all().filter(|&role| self.contains(&Slot::Known(role)));
+        let others = self.others.iter().map(|&path| path.clone());
+        known.map(Role::path).chain(others).collect()
+    }
+}
+
+impl<'a> Extend<Slot<'a>> for Slots<'a> {
+    fn extend<I: IntoIterator<Item = Slot<'a>>>(&mut self, slots: I) {
+        slots.into_iter().for_each(|slot| self.insert(slot));
     }
 }
 
 /// A declaration, worked out.
 #[derive(Default)]
 pub(crate) struct Scope<'a> {
-    required: BTreeSet<Slot<'a>>,
-    optional: BTreeSet<Slot<'a>>,
+    required: Slots<'a>,
+    optional: Slots<'a>,
     open: bool,
     /// Whether a persona profile is declared.
     pub(crate) persona: bool,
@@ -224,15 +259,15 @@ impl Scope<'_> {
         &self,
         heads: impl Iterator<Item = &'h Revision> + Clone,
     ) -> Vec<LogicalPath> {
-        let mut wanted: BTreeSet<Slot<'_>> = self.required.clone();
+        let mut wanted: Slots<'_> = self.required.clone();
         let deleted = heads
             .clone()
             .filter(|head| head.required && head.is_tombstone());
         wanted.extend(deleted.map(|head| Slot::of(&head.path)));
         for head in heads.filter(|head| !head.is_tombstone()) {
-            wanted.remove(&Slot::of(&head.path));
+            wanted.remove(Slot::of(&head.path));
         }
-        let mut missing: Vec<_> = wanted.into_iter().map(Slot::path).collect();
+        let mut missing = wanted.paths();
         missing.sort_by_key(|path| Placement::of(path, true).sort_key);
         missing
     }

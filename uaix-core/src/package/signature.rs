@@ -11,7 +11,7 @@ use super::manifest::Members;
 use super::medium::{self, Folder};
 use super::{Note, NoteKind, Package};
 use crate::error::Commas;
-use crate::record::{Json, canonical, serde_as_text};
+use crate::record::{Json, canonical, hex, serde_as_text, serde_as_text_or_bytes};
 use crate::{Error, Problem, ProblemKind, Result, SystemEnvironment, limits};
 
 /// The version of the signature file's format.
@@ -46,7 +46,7 @@ impl FromStr for PublicKey {
     }
 }
 
-serde_as_text!(PublicKey, compact [u8; 32]);
+serde_as_text_or_bytes!(PublicKey);
 
 /// An Ed25519 signature, written as 128 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl FromStr for Signature {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        hex::FromHex::from_hex(text).map(Self).map_err(|_| {
+        hex::decode_array(text).map(Self).ok_or_else(|| {
             let help = "give 128 hexadecimal digits";
             Problem::new(ProblemKind::Argument, "that is not a signature", help)
         })
@@ -119,7 +119,7 @@ fn key_bytes(text: &str, prefix: &str, kind: &str) -> Result<[u8; 32], Problem> 
         .trim_start_matches('\u{feff}')
         .trim()
         .strip_prefix(prefix);
-    let bytes = digits.and_then(|digits| hex::FromHex::from_hex(digits).ok());
+    let bytes = digits.and_then(hex::decode_array);
     bytes.ok_or_else(|| {
         let help = format!("give {prefix} and 64 hexadecimal digits");
         Problem::new(

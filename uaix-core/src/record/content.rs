@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::dimensions::{self, Depth};
 use super::disclosure::Disclosure;
+use super::json::canonical::{self, Sorted};
 use super::{Digest, Hasher, Json, LogicalPath, Sensitivity, encoding, marks, named_enum};
 use crate::{Problem, limits};
 
@@ -103,7 +104,7 @@ fn inspect_unnamed(path: &LogicalPath, bytes: &[u8]) -> Result<Inspection, Probl
         let document = Json::parse(text)?;
         let disclosure = Disclosure::of(&document)?;
         inspection.media_type = MediaType::Json;
-        inspection.canonical_hash = canonical_hash(&document);
+        inspection.canonical_hash = canonical_hash(&Sorted(&document));
         inspection.level = disclosure.level;
         inspection.field_level = disclosure.field_level();
         inspection.depth = dimensions::check(path.dimension(), &document)?;
@@ -119,7 +120,6 @@ fn inspect_unnamed(path: &LogicalPath, bytes: &[u8]) -> Result<Inspection, Probl
 
 fn canonical_hash(value: &impl serde::Serialize) -> Digest {
     let mut hasher = Hasher::default();
-    serde_jcs::to_writer(&mut hasher, value)
-        .expect("parsed JSON serializes, and hashing cannot fail");
+    canonical::write(value, &mut hasher);
     hasher.finish()
 }

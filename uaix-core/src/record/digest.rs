@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use sha2::{Digest as _, Sha256};
 
-use super::serde_as_text;
+use super::{hex, serde_as_text_or_bytes};
 use crate::{Problem, ProblemKind};
 
 /// A SHA-256 hash, written as 64 lower-case hexadecimal digits.
@@ -45,7 +45,7 @@ impl FromStr for Digest {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        hex::FromHex::from_hex(text).map(Self).map_err(|_| {
+        hex::decode_array(text).map(Self).ok_or_else(|| {
             Problem::new(
                 ProblemKind::Argument,
                 format!("{text:?} is not a SHA-256 hash"),
@@ -55,7 +55,7 @@ impl FromStr for Digest {
     }
 }
 
-serde_as_text!(Digest, compact [u8; 32]);
+serde_as_text_or_bytes!(Digest);
 
 /// Hashes a stream, and counts its bytes.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::serde_as_text;
+use super::serde_as_text_or_bytes;
 use crate::{Environment, Problem, ProblemKind};
 
 macro_rules! uuid_type {
@@ -60,7 +60,7 @@ macro_rules! uuid_type {
             }
         }
 
-        serde_as_text!($name, compact [u8; 16]);
+        serde_as_text_or_bytes!($name);
     };
 }
 

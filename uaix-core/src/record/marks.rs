@@ -17,8 +17,12 @@ pub(super) struct Marks {
 
 pub(super) fn read(text: &str) -> Result<Marks, Problem> {
     let mut marks = Marks::default();
+    // Every key has an underscore, and little prose does.
+    if !text.contains('_') {
+        return Ok(marks);
+    }
     for (index, line) in text.lines().enumerate() {
-        // Every key has an underscore, and few lines of prose do. No key is shorter than this one.
+        // No key is shorter than this one.
         if line.len() > LEVEL.len() && line.contains('_') {
             marks.take_in(line).map_err(|mut problem| {
                 problem.cause = format!("line {}: {}", index + 1, problem.cause);

@@ -143,11 +143,12 @@ fn classify(text: &str) -> Result<Kind, Problem> {
 
 /// Refuses a name that could lead outside the folder that it is joined to.
 pub(crate) fn check_contained(text: &str) -> Result<(), Problem> {
+    let segments = || text.as_bytes().split(|&byte| byte == b'/');
     let cause = if text.starts_with('/') {
         "the path is absolute"
-    } else if text.split('/').any(|segment| segment == "..") {
+    } else if segments().any(|segment| segment == b"..") {
         "the path has a .. segment"
-    } else if text.split('/').any(|segment| matches!(segment, "" | ".")) {
+    } else if segments().any(|segment| matches!(segment, b"" | b".")) {
         "the path has an empty or . segment"
     } else if text.contains(char::is_control) {
         "the path has a control character"
@@ -252,4 +253,39 @@ impl FromStr for LogicalPath {
     }
 }
 
-serde_as_text!(LogicalPath);
+serde_as_text!(LogicalPath, compact stored);
+
+/// The binary form, in which a known path takes four bytes.
+mod stored {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{LogicalPath, Role};
+
+    #[derive(Serialize, Deserialize)]
+    enum Form<'a> {
+        Text(&'a str),
+        Spelling(Role, usize),
+    }
+
+    pub(super) fn serialize<S: Serializer>(path: &LogicalPath, to: S) -> Result<S::Ok, S::Error> {
+        let known = path.role().and_then(|role| {
+            let place = role
+                .spellings()
+                .iter()
+                .position(|text| *text == path.text)?;
+            Some(Form::Spelling(role, place))
+        });
+        known.unwrap_or(Form::Text(&path.text)).serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<LogicalPath, D::Error> {
+        match Form::deserialize(from)? {
+            Form::Text(text) => text.parse().map_err(D::Error::custom),
+            Form::Spelling(role, place) => match role.spellings().get(place) {
+                Some(text) => Ok(LogicalPath::registered(text, role)),
+                None => Err(D::Error::custom("no such spelling")),
+            },
+        }
+    }
+}

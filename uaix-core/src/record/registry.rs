@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use super::{LogicalPath, SortKey, named_enum};
 
 named_enum! {
@@ -142,9 +144,9 @@ impl Dimension {
     /// Every path that it answers to, the standard one first.
     pub fn paths(self) -> Vec<LogicalPath> {
         let role = Role::Dimension(self);
-        let spellings = SPELLINGS.iter().filter(|(_, known)| *known == role);
+        let spellings = role.spellings().iter();
         spellings
-            .map(|(text, _)| LogicalPath::registered(text, role))
+            .map(|text| LogicalPath::registered(text, role))
             .collect()
     }
 }
@@ -152,7 +154,9 @@ impl Dimension {
 macro_rules! standard_files {
     ($($key:literal $variant:ident $name:literal;)+) => {
         /// A memory file directly under `.uai/`, or a part of a character card that no dimension is for.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        ///
+        /// It is stored by its position, so new ones go at the end.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub(crate) enum StandardFile {
             $($variant,)+
         }
@@ -219,7 +223,7 @@ standard_files! {
 }
 
 /// What a known path is for. All spellings of one dimension have the same role.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Role {
     Dimension(Dimension),
     File(StandardFile),
@@ -234,16 +238,49 @@ impl Role {
     }
 
     pub(crate) fn path(self) -> LogicalPath {
-        let standard = SPELLINGS.iter().find(|(_, role)| *role == self);
-        let (text, _) = standard.expect("every role has a spelling");
-        LogicalPath::registered(text, self)
+        LogicalPath::registered(&self.spellings()[0], self)
+    }
+
+    /// Every role, each at its [`index`](Self::index).
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let dimensions = Dimension::ALL.iter().copied().map(Self::Dimension);
+        dimensions.chain(StandardFile::ALL.iter().copied().map(Self::File))
+    }
+
+    /// Its place among all roles, which is below 128.
+    pub(crate) const fn index(self) -> usize {
+        const { assert!(Dimension::ALL.len() + StandardFile::ALL.len() <= 128) };
+        match self {
+            Self::Dimension(dimension) => dimension as usize,
+            Self::File(file) => Dimension::ALL.len() + file as usize,
+        }
+    }
+
+    /// Its paths, the standard one first. A path is stored by its position, so new ones go at the end.
+    pub(super) fn spellings(self) -> &'static [String] {
+        static ALL: LazyLock<Vec<Vec<String>>> =
+            LazyLock::new(|| Role::all().map(Role::spell).collect());
+        &ALL[self.index()]
+    }
+
+    fn spell(self) -> Vec<String> {
+        let dimension = match self {
+            Self::Dimension(dimension) => dimension,
+            Self::File(file) => return vec![file.path().to_owned()],
+        };
+        let standard = format!(".uai/personality/{dimension}.uai");
+        let hyphenated = standard.replace('_', "-");
+        let mut paths = vec![standard, hyphenated];
+        paths.dedup();
+        paths.extend(dimension.also_at().iter().map(|path| path.to_string()));
+        paths
     }
 
     /// The role of `path`, with the registry's own copy of its text.
     pub(super) fn look_up(path: &str) -> Option<(&'static str, Self)> {
         static BY_PATH: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
-            let spellings = SPELLINGS.iter();
-            spellings.map(|(text, role)| (&**text, *role)).collect()
+            let spellings = |role: Role| role.spellings().iter().map(move |text| (&**text, role));
+            Role::all().flat_map(spellings).collect()
         });
         let (text, role) = BY_PATH.get_key_value(path)?;
         Some((text, *role))
@@ -258,19 +295,3 @@ impl fmt::Display for Role {
         }
     }
 }
-
-/// Every known path. A role's standard spelling comes before its others.
-static SPELLINGS: LazyLock<Vec<(String, Role)>> = LazyLock::new(|| {
-    let mut spellings = Vec::new();
-    for &dimension in Dimension::ALL {
-        let standard = format!(".uai/personality/{dimension}.uai");
-        let hyphenated = standard.replace('_', "-");
-        let mut paths = vec![standard, hyphenated];
-        paths.dedup();
-        paths.extend(dimension.also_at().iter().map(|path| path.to_string()));
-        spellings.extend(paths.into_iter().map(|p| (p, Role::Dimension(dimension))));
-    }
-    let files = StandardFile::ALL.iter();
-    spellings.extend(files.map(|&file| (file.path().to_owned(), Role::File(file))));
-    spellings
-});

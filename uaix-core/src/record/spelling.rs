@@ -2,13 +2,13 @@
 
 /// Implements serde as the type's `Display` and `FromStr`, so that nothing invalid deserializes.
 ///
-/// With `compact`, binary formats get the inner value of a newtype instead.
+/// With `compact`, binary formats get what that module's `serialize` writes instead.
 macro_rules! serde_as_text {
-    ($name:ty $(, compact $inner:ty)?) => {
+    ($name:ty $(, compact $compact:ident)?) => {
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 $(if !serializer.is_human_readable() {
-                    return <$inner as serde::Serialize>::serialize(&self.0, serializer);
+                    return $compact::serialize(self, serializer);
                 })?
                 serializer.collect_str(self)
             }
@@ -42,7 +42,7 @@ macro_rules! serde_as_text {
                     }
                 }
                 $(if !deserializer.is_human_readable() {
-                    return <$inner as serde::Deserialize>::deserialize(deserializer).map(Self);
+                    return $compact::deserialize(deserializer);
                 })?
                 deserializer.deserialize_str(Text)
             }
@@ -105,4 +105,55 @@ macro_rules! named_enum {
     };
 }
 
-pub(crate) use {named_enum, serde_as_text};
+/// The compact form of a fixed number of bytes. serde would take an array byte by byte.
+pub(crate) mod bytes {
+    use serde::de::{Error, Visitor};
+    use serde::{Deserializer, Serializer};
+
+    /// A value that is nothing but its bytes.
+    pub(crate) trait Fixed: Sized {
+        fn bytes(&self) -> &[u8];
+        fn of_bytes(bytes: &[u8]) -> Option<Self>;
+    }
+
+    pub(crate) fn serialize<S: Serializer>(value: &impl Fixed, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(value.bytes())
+    }
+
+    pub(crate) fn deserialize<'de, T: Fixed, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+        struct Bytes<T>(std::marker::PhantomData<T>);
+        impl<T: Fixed> Visitor<'_> for Bytes<T> {
+            type Value = T;
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("the bytes of an id or a hash")
+            }
+            fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<T, E> {
+                T::of_bytes(bytes).ok_or_else(|| E::invalid_length(bytes.len(), &self))
+            }
+        }
+        from.deserialize_bytes(Bytes(std::marker::PhantomData))
+    }
+}
+
+/// [`serde_as_text`] for a newtype of a byte array.
+macro_rules! serde_as_text_or_bytes {
+    ($name:ty) => {
+        const _: () = {
+            use $crate::record::spelling::bytes;
+
+            impl bytes::Fixed for $name {
+                fn bytes(&self) -> &[u8] {
+                    &self.0
+                }
+
+                fn of_bytes(bytes: &[u8]) -> Option<Self> {
+                    bytes.try_into().ok().map(Self)
+                }
+            }
+
+    $crate::record::serde_as_text!($name, compact bytes);
+        };
+    };
+}
+
+pub(crate) use {named_enum, serde_as_text, serde_as_text_or_bytes};

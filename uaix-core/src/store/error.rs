@@ -2,15 +2,16 @@
 
 use std::error::Error;
 use std::path::Path;
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// A store's failure: what went wrong and, apart from that, whether a commit may have landed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StoreError {
     kind: StoreErrorKind,
     message: String,
     maybe_applied: bool,
-    source: Option<Box<dyn Error + Send + Sync>>,
+    source: Option<Arc<dyn Error + Send + Sync>>,
 }
 
 /// The kinds of [`StoreError`].
@@ -73,7 +74,7 @@ impl StoreError {
     /// Keeps the backend's own error.
     #[must_use]
     pub fn with_source(mut self, source: impl Error + Send + Sync + 'static) -> Self {
-        self.source = Some(Box::new(source));
+        self.source = Some(Arc::new(source));
         self
     }
 
@@ -93,10 +94,6 @@ impl StoreError {
     /// Whether the write may have taken effect. If so, repeat it with the same idempotency key.
     pub fn may_have_applied(&self) -> bool {
         self.maybe_applied
-    }
-
-    pub(crate) fn message(&self) -> &str {
-        &self.message
     }
 }
 

@@ -30,7 +30,12 @@ fn no_secret_is_stored_or_shown_by_debug() {
     let text = issued.token.expose_secret();
     let secret = &text["uaix_t1_".len()..][..64];
     let holder = world.engine.authenticate(&issued.token).unwrap();
-    assert!(!world.store.holds(secret) && !world.store.holds(hex::decode(secret).unwrap()));
+    assert!(
+        !world.store.holds(secret)
+            && !world
+                .store
+                .holds(base16ct::mixed::decode_vec(secret).unwrap())
+    );
     assert!(!format!("{issued:?} {holder:?}").contains(secret));
 }
 

@@ -42,7 +42,11 @@ fn a_replay_gives_the_same_tokens_which_are_not_stored() {
     assert_eq!(secrets(&master.expose_secret().parse().unwrap()), first);
     assert_ne!(first[0], first[1]);
     for text in first.iter().chain([&master.expose_secret()]) {
-        assert!(!world.store.holds(hex::decode(&text[8..72]).unwrap()));
+        assert!(
+            !world
+                .store
+                .holds(base16ct::mixed::decode_vec(&text[8..72]).unwrap())
+        );
     }
 }
 

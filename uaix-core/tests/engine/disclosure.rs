@@ -243,7 +243,7 @@ fn no_export_holds_a_token_lease_or_key() {
     let full = ada.full();
     assert!(
         secrets.iter().all(|secret| !reveals(&full, secret))
-            && !reveals(&full, hex::encode("an-idempotency-key"))
+            && !reveals(&full, base16ct::lower::encode_string(b"an-idempotency-key"))
     );
 }
 

@@ -45,7 +45,7 @@ fn a_signature_is_plain_ed25519_over_the_manifests_bytes() {
         &ed25519_dalek::SigningKey::from_bytes(&[0x11; 32]),
         &files[MANIFEST],
     );
-    let signed = json!({"public_key": key("1").public_key(), "signature": hex::encode(signature.to_bytes())});
+    let signed = json!({"public_key": key("1").public_key(), "signature": base16ct::lower::encode_string(&signature.to_bytes())});
     assert_eq!(
         files[SIGNATURES],
         canonical(&json!({"version": "1.0", "signatures": [signed]})).as_bytes()

@@ -113,7 +113,10 @@ impl Checkout<'_> {
         let waiting: BTreeSet<_> = pending.starting_points().collect();
         let (mut edits, mut total) = (Vec::new(), 0);
         for (path, expected) in expected {
-            let found = self.look(path)?;
+            let found = match members.binary_search_by(|member| member.as_str().cmp(path)) {
+                Ok(_) => self.look_from(path, path.len())?,
+                Err(_) => self.look(path)?,
+            };
             let digest = found.digest();
             let content = match found {
                 Found::Unfit(cause) => {
@@ -169,8 +172,13 @@ impl Checkout<'_> {
 
     /// Looks at each segment in turn, so as to follow no link.
     fn look(&self, path: &str) -> StoreResult<Found> {
+        self.look_from(path, 0)
+    }
+
+    /// [`Self::look`], where the segments that end before byte `start` were just seen to be folders.
+    fn look_from(&self, path: &str, start: usize) -> StoreResult<Found> {
         let ends = path.match_indices('/').map(|(end, _)| end);
-        for end in ends.chain([path.len()]) {
+        for end in ends.filter(|&end| end >= start).chain([path.len()]) {
             let at = self.folder.join(&path[..end]);
             return Ok(match self.disk.inspect(&at)? {
                 None => Found::Nothing,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::engine::storage::hmac;
-use crate::record::{Binding, CredentialId, Digest, PackageId, ProjectId};
+use crate::record::{Binding, CredentialId, Digest, PackageId, ProjectId, hex};
 use crate::store::PackageKey;
 use crate::{Environment, Error, Result, SystemEnvironment};
 
@@ -170,7 +170,7 @@ fn spell(prefix: &str, parts: &[&[u8]]) -> String {
 }
 
 fn read(prefix: &str, text: &str) -> Option<(Secret, Vec<u8>)> {
-    let bytes = hex::decode(text.trim().strip_prefix(prefix)?).ok()?;
+    let bytes = hex::decode(text.trim().strip_prefix(prefix)?)?;
     let (secret, rest) = bytes.split_first_chunk()?;
     Some((*secret, rest.to_vec()))
 }

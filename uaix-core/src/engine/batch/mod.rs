@@ -15,7 +15,6 @@ use stage::Stage;
 use super::storage::Backoff;
 use super::world::Epoch;
 use super::{Engine, Parts};
-use crate::store::StoreError;
 use crate::{Error, Project, Result, StoredPackage};
 
 /// The most writes that share a transaction.
@@ -157,8 +156,7 @@ impl Project {
             && error.may_have_applied()
         {
             // The later writes may have landed with it, so they must not be made again.
-            let doubt = || StoreError::new(error.kind(), error.message()).maybe_applied();
-            results.resize_with(made - 1, || Err(doubt().into()));
+            results.resize_with(made - 1, || Err(error.clone().into()));
         }
         (results, Some(halt))
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::record::{Sequence, serde_as_text};
+use crate::record::{Sequence, hex, serde_as_text_or_bytes};
 use crate::{Problem, ProblemKind};
 
 /// Identifies an entry, and orders it in its log. Copies, branches and full exports keep it.
@@ -57,7 +57,7 @@ impl FromStr for EntryId {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        hex::FromHex::from_hex(text).map(Self).map_err(|_| {
+        hex::decode_array(text).map(Self).ok_or_else(|| {
             let cause = format!("{text:?} is not a memory's id");
             Problem::new(
                 ProblemKind::Argument,
@@ -68,4 +68,4 @@ impl FromStr for EntryId {
     }
 }
 
-serde_as_text!(EntryId, compact [u8; 16]);
+serde_as_text_or_bytes!(EntryId);

@@ -1,6 +1,6 @@
 //! The next version of a package, while a decision shapes it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -381,7 +381,7 @@ impl<'e> Draft<'e> {
             .filter(|head| is_shown != self.was_shown || is_changed(head))
             .chain(replaced.clone());
         let paths = touched.map(|head| &head.revision().path).chain(&edited);
-        let mut sides: HashMap<_, [Option<&Head>; 2]> = paths.map(|p| (p, [None; 2])).collect();
+        let mut sides: BTreeMap<_, [Option<&Head>; 2]> = paths.map(|p| (p, [None; 2])).collect();
 
         let then = heads.iter().filter(|h| !is_changed(h)).chain(replaced);
         let then = then.filter(|_| self.was_shown).map(|head| (0, head));
@@ -398,12 +398,10 @@ impl<'e> Draft<'e> {
         let occupied = sides
             .into_iter()
             .filter(|(_, sides)| sides.iter().any(Option::is_some));
-        let mut changes: Vec<_> = occupied
+        occupied
             .map(|(path, [then, now])| {
                 HeadChange::new(path.clone(), then.map(entry), now.map(entry))
             })
-            .collect();
-        changes.sort_by(|a, b| a.path.cmp(&b.path));
-        changes
+            .collect()
     }
 }

@@ -8,6 +8,7 @@ mod draft;
 mod eraser;
 mod integrity;
 mod log;
+mod packing;
 mod past;
 mod reader;
 mod receipt;

@@ -21,6 +21,7 @@ pub(crate) struct Past {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Saved {
     /// None of those that are borrowed.
+    #[serde(with = "super::packing")]
     pub(crate) heads: Vec<Head>,
     pub(crate) frame: Frame,
 }

@@ -148,6 +148,7 @@ pub(crate) struct State {
     pub(crate) binding: Binding,
     pub(crate) manifest_revision: ManifestRevision,
     /// In the order of [`Revision::order`].
+    #[serde(with = "super::packing")]
     pub(crate) heads: Vec<Head>,
     pub(crate) frame: Frame,
     /// Those that came with a restore. They are exported for as long as they cover the manifest.

@@ -12,7 +12,7 @@ use super::{Item, Receipts};
 use crate::engine::Entries;
 use crate::engine::storage::{FORMAT, Kept, Phase, State, View, decode, encode, tables};
 use crate::record::path::HISTORY;
-use crate::record::{Metadata, Revision, Sensitivity, Sequence};
+use crate::record::{Metadata, Revision, Sensitivity, Sequence, hex};
 use crate::store::{Row, Table};
 use crate::{Error, Problem, ProblemKind, Result, limits};
 
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
                 },
                 bytes,
             )) => {
-                let key = hex::decode(key).map_err(damaged)?;
+                let key = hex::decode(&key).ok_or_else(|| damaged("a key is not hexadecimal"))?;
                 self.row(Table::new(table), Row::new(key, sequence, bytes))
             }
         };

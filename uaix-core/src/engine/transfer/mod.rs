@@ -7,7 +7,7 @@ mod fill;
 pub(super) mod history_file;
 mod restore;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 pub use copy::Copied;
 pub(super) use fill::Fill;
@@ -54,9 +54,13 @@ impl View {
         &self,
         mut visit: impl FnMut(&[&Kept]) -> Result<()>,
     ) -> Result<()> {
-        let (mut numbers, mut batch, mut bytes) = (HashSet::new(), Vec::new(), 0u64);
+        // A bit for each number, so that a long history takes next to no memory.
+        let (mut seen, mut batch, mut bytes) = (HashMap::<_, u128>::new(), Vec::new(), 0u64);
         let mut add = |kept: &Kept| {
-            if numbers.insert(kept.number) {
+            let word = seen.entry(kept.number / u128::BITS).or_default();
+            let bit = 1 << (kept.number % u128::BITS);
+            if *word & bit == 0 {
+                *word |= bit;
                 bytes = bytes.saturating_add(kept.revision.byte_length);
                 batch.push(kept.clone());
             }

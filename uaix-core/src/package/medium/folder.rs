@@ -73,7 +73,9 @@ impl Folder {
         let (folder, mut subfolders) = (self.root.join(prefix), Vec::new());
         for entry in fs::read_dir(&folder).map_err(Error::io(&folder))? {
             let entry = entry.map_err(Error::io(&folder))?;
-            let kind = entry.file_type().map_err(Error::io(&entry.path()))?;
+            let kind = entry
+                .file_type()
+                .map_err(|cause| Error::io(&entry.path())(cause))?;
             let file = format!("{prefix}{}", entry.file_name().to_string_lossy());
             let belongs = (file == ".uai" || Listing::is_member(&file)) && !path::is_litter(&file);
             if file == Self::STORE_STATE || file == ".git" {

@@ -8,7 +8,8 @@ mod writing;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use serde::de::IgnoredAny;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub(crate) use archive::{Archive, ArchiveWriter};
 pub use folder::Folder;
@@ -45,7 +46,10 @@ pub(crate) trait Medium {
 
     /// All of a file. No more than the limit is ever read, whatever the medium claims its size is.
     fn read(&mut self, file: &str) -> Result<Option<Vec<u8>>> {
-        let mut bytes = Vec::with_capacity(4096);
+        let mut bytes = Vec::with_capacity(match self.claimed_size(file) {
+            0 => 4096,
+            claimed => claimed.min(limits::FILE_BYTES) as usize,
+        });
         let outcome = match self.open(file)? {
             Some(reader) => reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes),
             None => return Ok(None),
@@ -61,7 +65,7 @@ pub(crate) trait Medium {
         if let Some(inner) = self.read(INNER_MANIFEST)? {
             // Readers that differ in which of two manifests they take would boot different things.
             if let Ok(Some(root)) = self.read(MANIFEST)
-                && top_keys(&root).is_some_and(|keys| keys.contains_key("package_id"))
+                && top_keys::<String>(&root).is_some_and(|keys| keys.contains_key("package_id"))
             {
                 let cause = format!("duplicate: it and {INNER_MANIFEST} both declare a package");
                 let problem = Problem::new(ProblemKind::Duplicate, cause, "keep one of the two");
@@ -79,16 +83,34 @@ pub(crate) trait Medium {
 /// A root manifest is another program's only if it parses and has neither of our two keys, so that
 /// a damaged one of ours is never mistaken for it.
 fn is_foreign(manifest: &[u8]) -> bool {
-    top_keys(manifest)
-        .is_some_and(|keys| !keys.contains_key("package_id") && !keys.contains_key("entries"))
+    /// Any other key. Parsing stops at one of ours, which spares reading most of a manifest.
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+    #[serde(try_from = "String")]
+    struct Other;
+
+    impl TryFrom<String> for Other {
+        type Error = &'static str;
+
+        fn try_from(key: String) -> Result<Self, Self::Error> {
+            match &*key {
+                "package_id" | "entries" => Err("it is ours"),
+                _ => Ok(Self),
+            }
+        }
+    }
+
+    top_keys::<Other>(manifest).is_some()
 }
 
 /// The top-level keys of any JSON, or `None` if it does not parse. Another program's file need not
 /// meet our strict rules.
-fn top_keys(json: &[u8]) -> Option<BTreeMap<String, IgnoredAny>> {
+fn top_keys<K: Ord + DeserializeOwned>(json: &[u8]) -> Option<BTreeMap<K, IgnoredAny>> {
     let (text, _) = crate::record::decode(json).ok()?;
-    let no_object = |_| serde_json::from_str::<IgnoredAny>(&text).map(|_| BTreeMap::new());
-    serde_json::from_str(&text).or_else(no_object).ok()
+    if text.trim_start().starts_with('{') {
+        return serde_json::from_str(&text).ok();
+    }
+    let other = serde_json::from_str::<IgnoredAny>(&text);
+    other.ok().map(|_| BTreeMap::new())
 }
 
 /// The names of a manifest and of the signatures beside it.

@@ -3,6 +3,7 @@
 //! `serde_json::Value` is not used for anything that is hashed: it keeps the last of two equal
 //! keys, and what it parses depends on Cargo features that any other crate can switch on.
 
+pub(super) mod canonical;
 mod parse;
 mod pointer;
 
@@ -54,7 +55,9 @@ impl Json {
 
     /// The canonical form of RFC 8785. A number that is not finite is written as `null`.
     pub fn to_canonical(&self) -> String {
-        canonical(self)
+        let mut bytes = Vec::new();
+        canonical::write(&canonical::Sorted(self), &mut bytes);
+        String::from_utf8(bytes).expect("JSON is UTF-8")
     }
 
     /// The member `key` of an object.

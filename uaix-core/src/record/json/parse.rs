@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Json, canonical};
+use crate::record::hex;
 use crate::{Problem, ProblemKind, limits};
 
 /// What the grammar allows and a strict parse refuses.
@@ -30,6 +31,8 @@ pub(super) fn document(text: &str, is_strict: bool) -> Result<(Json, Vec<String>
         at: 0,
         is_strict,
         forgiven: Vec::new(),
+        members: Vec::new(),
+        key_offsets: Vec::new(),
     };
     let value = parser.value(0)?;
     match parser.peek_past_space() {
@@ -52,6 +55,9 @@ struct Parser<'a> {
     is_strict: bool,
     /// The first flaw of each kind.
     forgiven: Vec<(Flaw, String)>,
+    /// The members so far of each open object, outermost first. An object is allocated once.
+    members: Vec<(String, Json)>,
+    key_offsets: Vec<usize>,
 }
 
 impl Parser<'_> {
@@ -65,7 +71,14 @@ impl Parser<'_> {
             }
             Some(b'{') => self.object(depth + 1),
             Some(b'[') => {
-                let items = self.list("]", |parser| parser.value(depth + 1))?;
+                let mut items = Vec::new();
+                self.list("]", |parser| {
+                    // With spare room in each, a file of tiny lists would take twice the memory.
+                    if items.len() < 4 {
+                        items.reserve_exact(1);
+                    }
+                    parser.value(depth + 1).map(|item| items.push(item))
+                })?;
                 Ok(Json::Array(items))
             }
             Some(b'"') => self.string().map(Json::String),
@@ -78,19 +91,28 @@ impl Parser<'_> {
     }
 
     fn object(&mut self, depth: usize) -> Result<Json, Problem> {
-        let mut offsets = Vec::new();
-        let members = self.list("}", |parser| {
+        let first = self.members.len();
+        self.list("}", |parser| {
             if parser.peek_past_space() != Some(b'"') {
                 return Err(parser.unexpected("a key in double quotes"));
             }
-            offsets.push(parser.at);
+            parser.key_offsets.push(parser.at);
             let key = parser.string()?;
             parser.peek_past_space();
             if !parser.eat(":") {
                 return Err(parser.unexpected("a colon"));
             }
-            Ok((key, parser.value(depth)?))
+            let value = parser.value(depth)?;
+            parser.members.push((key, value));
+            Ok(())
         })?;
+        let members = self.members.split_off(first);
+        let offsets = self
+            .key_offsets
+            .drain(self.key_offsets.len() - members.len()..);
+        if members.is_sorted_by(|(a, _), (b, _)| a < b) {
+            return Ok(Json::Object(members));
+        }
         let mut keys: Vec<_> = members.iter().map(|(key, _)| key).zip(offsets).collect();
         keys.sort_unstable();
         if let Some([_, (key, at)]) = keys.array_windows().find(|[a, b]| a.0 == b.0) {
@@ -102,17 +124,17 @@ impl Parser<'_> {
     }
 
     /// Reads from an opening bracket through `close`, with commas between the items.
-    fn list<T>(
+    fn list(
         &mut self,
         close: &str,
-        mut item: impl FnMut(&mut Self) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        mut item: impl FnMut(&mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
         self.at += 1;
-        let mut items = Vec::new();
+        let mut is_first = true;
         self.peek_past_space();
         while !self.eat(close) {
             let comma = self.at;
-            if !items.is_empty() {
+            if !std::mem::take(&mut is_first) {
                 if !self.eat(",") {
                     return Err(self.unexpected(&format!("a comma or {close}")));
                 }
@@ -121,14 +143,10 @@ impl Parser<'_> {
                     return Err(self.problem(comma, "trailing comma", "remove it"));
                 }
             }
-            // With spare room in each, a file of tiny lists would take twice the memory.
-            if items.len() < 4 {
-                items.reserve_exact(1);
-            }
-            items.push(item(self)?);
+            item(self)?;
             self.peek_past_space();
         }
-        Ok(items)
+        Ok(())
     }
 
     fn string(&mut self) -> Result<String, Problem> {
@@ -137,7 +155,11 @@ impl Parser<'_> {
         let mut text = String::new();
         loop {
             let plain = self.take_while(|b| b != b'"' && b != b'\\' && b >= 0x20);
-            text.push_str(&self.text[self.at - plain..self.at]);
+            let plain = &self.text[self.at - plain..self.at];
+            match text.is_empty() {
+                true => text = plain.to_owned(),
+                false => text.push_str(plain),
+            }
             match self.peek() {
                 Some(b'\\') => text.push(self.escape()?),
                 Some(b'"') => {
@@ -193,7 +215,7 @@ impl Parser<'_> {
     /// Reads `\uXXXX`.
     fn code_unit(&mut self) -> Option<u16> {
         let digits = self.text.get(self.at..self.at + 6)?.strip_prefix("\\u")?;
-        let unit = u16::from_be_bytes(hex::FromHex::from_hex(digits).ok()?);
+        let unit = u16::from_be_bytes(hex::decode_array(digits)?);
         self.at += 6;
         Some(unit)
     }
