@@ -15,7 +15,6 @@ use uaix_memory::entity::{
 };
 use uaix_memory::index::SearchIndex;
 use uaix_memory::{EmbeddedIndex, Evidence, Indexer, Memory, Note, Query, Review};
-use uaix_store_sqlite::{SqliteOptions, SqliteStore};
 
 use crate::backend::{Backend, Place};
 
@@ -30,12 +29,7 @@ type Scan = Box<dyn Fn(&str) -> bool>;
 pub(crate) fn nothing_stored_holds_a_disposed_subjects_text(backend: Backend) {
     let place = Place::new(backend);
     let (store, store_holds): (Arc<dyn Store>, Scan) = match backend {
-        Backend::Files => (place.try_open().unwrap(), files(&place.folder)),
-        Backend::Sqlite => {
-            let options = SqliteOptions::new().compact_on_erase(true);
-            let store = SqliteStore::open_with(place.folder.join("uaix.db"), &options);
-            (Arc::new(store.unwrap()), files(&place.folder))
-        }
+        Backend::Files | Backend::Sqlite => (place.try_open().unwrap(), files(&place.folder)),
         #[cfg(feature = "servers")]
         Backend::Postgres => servers::postgres(&place.project),
         #[cfg(feature = "servers")]

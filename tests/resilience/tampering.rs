@@ -17,11 +17,11 @@ fn a_row_changed_by_plain_sql_is_detected_on_reading() {
         format!("{column} = unhex(replace(hex({column}), hex('{from}'), hex('{to}')))")
     };
     let statements = [
+        format!("UPDATE uaix_items SET {}", swap("value", "loyal", "false")),
         format!(
-            "UPDATE uaix_revisions SET {}",
-            swap("content", "loyal", "false")
+            "UPDATE uaix_items SET {}",
+            swap("value", "friend", "fiend!")
         ),
-        format!("UPDATE uaix_rows SET {}", swap("value", "friend", "fiend!")),
         format!(
             "UPDATE uaix_packages SET {}",
             swap("state", "voice", "noise")

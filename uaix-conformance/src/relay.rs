@@ -89,4 +89,8 @@ impl<S: Store, L: Link> Store for Relay<S, L> {
     fn sweep(&self, project: &ProjectId) -> StoreResult<usize> {
         self.link.carry(|| self.store.sweep(project))
     }
+
+    fn scrub(&self) -> StoreResult<()> {
+        self.link.carry(|| self.store.scrub())
+    }
 }

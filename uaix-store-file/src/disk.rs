@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use uaix_core::store::{StoreError, StoreErrorKind, StoreResult};
@@ -127,8 +127,23 @@ impl Disk {
         })
     }
 
+    /// Opens what is expected to be a plain file, and looks its path up only once. `None` says
+    /// nothing of what is there.
+    pub(crate) fn open_if_plain(&self, path: &Path) -> StoreResult<Option<(File, Metadata)>> {
+        self.run(Operation::Inspect, path, || {
+            let file = open_without_following(path).ok();
+            Ok(file.and_then(|file| {
+                let found = file.metadata().ok().filter(Metadata::is_file)?;
+                Some((file, found))
+            }))
+        })
+    }
+
     /// A file of the store's own, with its length.
     pub(crate) fn open(&self, path: &Path) -> StoreResult<Option<(File, u64)>> {
+        if let Some((file, found)) = self.open_if_plain(path)? {
+            return Ok(Some((file, found.len())));
+        }
         if !self.has_file(path)? {
             return Ok(None);
         }
@@ -141,23 +156,29 @@ impl Disk {
 
     pub(crate) fn read_at(
         &self,
-        mut file: &File,
+        file: &File,
         path: &Path,
         offset: u64,
         length: usize,
     ) -> StoreResult<Vec<u8>> {
         self.run(Operation::Read(length), path, || {
             let mut bytes = vec![0; length];
-            file.seek(SeekFrom::Start(offset))?;
-            file.read_exact(&mut bytes)?;
+            read_exact_at(file, &mut bytes, offset)?;
             Ok(bytes)
         })
     }
 
     /// The start of a plain file that was seen to have `length` bytes: one more, if it has grown.
-    pub(crate) fn read(&self, path: &Path, length: usize) -> StoreResult<Vec<u8>> {
+    /// `file` is that file, if it is open already.
+    pub(crate) fn read(
+        &self,
+        file: Option<File>,
+        path: &Path,
+        length: usize,
+    ) -> StoreResult<Vec<u8>> {
         self.run(Operation::Read(length), path, || {
-            let (mut file, mut bytes) = (File::open(path)?, vec![0; length + 1]);
+            let mut file = file.map_or_else(|| File::open(path), Ok)?;
+            let mut bytes = vec![0; length + 1];
             // If there was room for more than came, and that is the length seen, it is all.
             let first = unless(ErrorKind::Interrupted, file.read(&mut bytes))?;
             bytes.truncate(first.unwrap_or(0));
@@ -266,6 +287,30 @@ impl Disk {
 /// Whether the error is one that a medium which can still be read gives to a write.
 pub(crate) fn is_unwritable(error: &StoreError) -> bool {
     matches!(error.kind(), StoreErrorKind::Denied | StoreErrorKind::Full)
+}
+
+#[cfg(unix)]
+fn open_without_following(path: &Path) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    // Opening a pipe would wait for its other end.
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY;
+    File::options().read(true).custom_flags(flags).open(path)
+}
+
+#[cfg(not(unix))]
+fn open_without_following(_: &Path) -> io::Result<File> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+#[cfg(unix)]
+fn read_exact_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}
+
+#[cfg(not(unix))]
+fn read_exact_at(mut file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
+    file.read_exact(bytes)
 }
 
 fn unless<T>(expected: ErrorKind, result: io::Result<T>) -> io::Result<Option<T>> {

@@ -10,26 +10,24 @@ use crate::read;
 /// Each takes the package's number and describes one fault a row.
 ///
 /// In a join of a table with itself, `i` is read from an index alone and `t` from the table.
-const CHECKS: [&str; 5] = [
+const CHECKS: [&str; 4] = [
     "SELECT 'the head at ' || s.path || CASE
          WHEN r.id IS NULL THEN ' is revision ' || s.number || ', which is not stored'
          WHEN r.path IS NOT s.path THEN ' is a revision of another path'
          ELSE ' has a second copy that differs from its revision' END
      FROM uaix_slots AS s
-     LEFT JOIN uaix_revisions AS r ON r.package = ?1 AND r.number = s.number
+     LEFT JOIN uaix_items AS r ON r.package = ?1 AND r.table_name = '' AND r.key = s.number
      WHERE s.id BETWEEN ?1 << 32 AND (?1 << 32) + 4294967295
-       AND (r.path IS NOT s.path OR s.copy IS NOT NULL AND s.copy IS NOT r.content)",
+       AND (r.path IS NOT s.path OR s.copy IS NOT NULL AND s.copy IS NOT r.value)",
     "SELECT 'the index of heads lacks ' || t.path FROM uaix_slots AS t
      WHERE t.id BETWEEN ?1 << 32 AND (?1 << 32) + 4294967295
        AND t.id IS NOT (SELECT i.id FROM uaix_slots AS i INDEXED BY uaix_slots_by_path
                         WHERE i.package = ?1 AND i.path = t.path)",
-    "SELECT 'the index of revisions is wrong at number ' || i.number
-     FROM uaix_revisions AS i INDEXED BY uaix_revisions_by_number
-     LEFT JOIN uaix_revisions AS t NOT INDEXED ON t.id = i.id
-     WHERE i.package = ?1 AND (t.package IS NOT ?1 OR t.number IS NOT i.number)",
-    "SELECT 'the index of table ' || i.table_name || ' is wrong at row ' || i.id
-     FROM uaix_rows AS i INDEXED BY uaix_rows_by_key
-     LEFT JOIN uaix_rows AS t NOT INDEXED ON t.id = i.id
+    "SELECT CASE typeof(i.key)
+         WHEN 'integer' THEN 'the index of revisions is wrong at number ' || i.key
+         ELSE 'the index of table ' || i.table_name || ' is wrong at row ' || i.id END
+     FROM uaix_items AS i INDEXED BY uaix_items_by_key
+     LEFT JOIN uaix_items AS t NOT INDEXED ON t.id = i.id
      WHERE i.package = ?1
        AND (t.package IS NOT ?1 OR t.table_name IS NOT i.table_name OR t.key IS NOT i.key)",
     "SELECT 'the index of bindings lacks the package' FROM uaix_packages AS t
@@ -53,7 +51,8 @@ pub(crate) fn faults(db: &Connection, key: &PackageKey) -> Result<Vec<String>> {
         }
     }
     let mut select = db.prepare_cached(
-        "SELECT number, source_hash, content FROM uaix_revisions WHERE package = ?1",
+        "SELECT key, source_hash, value FROM uaix_items
+         WHERE package = ?1 AND table_name = '' AND key < x''",
     )?;
     let mut revisions = select.query([package])?;
     while let Some(row) = revisions.next()? {

@@ -88,9 +88,9 @@ fn padding(state: usize) -> i64 {
 
 fn insert_revision(db: &Connection, package: i64, new: &NewRevision) -> Result<()> {
     let mut insert = db.prepare_cached(
-        "INSERT INTO uaix_revisions (package, number, path, record_id, revision_id, parent_id,
-             sort_key, required, media_type, sensitivity, source_hash, content)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+        "INSERT INTO uaix_items (package, table_name, key, path, record_id, revision_id, parent_id,
+             sort_key, required, media_type, sensitivity, source_hash, value)
+         VALUES (?1, '', ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
     )?;
     let revision = &new.revision;
     insert.execute(params![
@@ -112,7 +112,7 @@ fn insert_revision(db: &Connection, package: i64, new: &NewRevision) -> Result<(
 
 fn put_row(db: &Connection, package: i64, NewRow { table, row }: &NewRow) -> Result<()> {
     let mut put = db.prepare_cached(
-        "INSERT INTO uaix_rows (package, table_name, key, sequence, value)
+        "INSERT INTO uaix_items (package, table_name, key, sequence, value)
          VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT (package, table_name, key) DO UPDATE SET sequence = ?4, value = ?5",
     )?;
@@ -131,8 +131,8 @@ fn move_head(db: &Connection, package: i64, change: &HeadChange) -> Result<()> {
     let slot = (package, path, head.number, head.state.as_str(), COPY_BYTES);
     let mut update = db.prepare_cached(
         "UPDATE uaix_slots SET number = ?3, state = ?4, copy = (
-             SELECT content FROM uaix_revisions
-             WHERE package = ?1 AND number = ?3 AND length(content) <= ?5)
+             SELECT value FROM uaix_items
+             WHERE package = ?1 AND table_name = '' AND key = ?3 AND length(value) <= ?5)
          WHERE package = ?1 AND path = ?2",
     )?;
     if update.execute(slot)? == 0 {
@@ -142,8 +142,8 @@ fn move_head(db: &Connection, package: i64, change: &HeadChange) -> Result<()> {
                  (SELECT coalesce(max(id) + 1, ?1 << 32) FROM uaix_slots
                   WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 4294967295),
                  ?1, ?2, ?3, ?4,
-                 (SELECT content FROM uaix_revisions
-                  WHERE package = ?1 AND number = ?3 AND length(content) <= ?5))",
+                 (SELECT value FROM uaix_items
+                  WHERE package = ?1 AND table_name = '' AND key = ?3 AND length(value) <= ?5))",
         )?;
         insert.execute(slot)?;
     }

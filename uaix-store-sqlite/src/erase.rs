@@ -31,19 +31,17 @@ fn step(db: &Connection, erasure: &Erasure) -> Result<ControlFlow<()>> {
         Some((package, version)) if version.incarnation == erasure.incarnation => package,
         _ => return Ok(ControlFlow::Break(())),
     };
+    let mut delete = db.prepare_cached(
+        "DELETE FROM uaix_items WHERE package = ?1 AND table_name = ?2 AND key = ?3",
+    )?;
     match &erasure.target {
         Target::Package => return shrink_package(db, package),
         Target::Revisions(revisions) => {
-            let mut delete =
-                db.prepare_cached("DELETE FROM uaix_revisions WHERE package = ?1 AND number = ?2")?;
             for revision in revisions {
-                delete.execute((package, revision.number))?;
+                delete.execute((package, "", revision.number))?;
             }
         }
         Target::Rows(table, keys) => {
-            let mut delete = db.prepare_cached(
-                "DELETE FROM uaix_rows WHERE package = ?1 AND table_name = ?2 AND key = ?3",
-            )?;
             for key in keys {
                 delete.execute((package, table.as_str(), key))?;
             }
@@ -54,7 +52,7 @@ fn step(db: &Connection, erasure: &Erasure) -> Result<ControlFlow<()>> {
 
 /// The package's own row goes last, in a transaction that finds nothing else left.
 fn shrink_package(db: &Connection, package: i64) -> Result<ControlFlow<()>> {
-    for table in ["uaix_slots", "uaix_revisions", "uaix_rows"] {
+    for table in ["uaix_slots", "uaix_items"] {
         let delete = format!(
             "DELETE FROM {table} WHERE id IN (SELECT id FROM {table} WHERE package = ?1 LIMIT ?2)"
         );

@@ -37,7 +37,7 @@ pub(crate) fn load(
     let mut select = db.prepare_cached(
         "SELECT p.sequence, p.incarnation, p.state, r.key, r.sequence, r.value
          FROM uaix_packages AS p
-         LEFT JOIN uaix_rows AS r ON r.package = p.id AND r.table_name = ?3 AND r.key = ?4
+         LEFT JOIN uaix_items AS r ON r.package = p.id AND r.table_name = ?3 AND r.key = ?4
          WHERE p.project = ?1 AND p.package_id = ?2",
     )?;
     let (project, package) = (key.project.as_str(), key.package.as_bytes());
@@ -68,8 +68,8 @@ pub(crate) fn revisions(
     }
     in_snapshot(db, || {
         let mut select = db.prepare_cached(
-            "SELECT r.content FROM uaix_packages AS p
-             CROSS JOIN uaix_revisions AS r ON r.package = p.id AND r.number = ?3
+            "SELECT r.value FROM uaix_packages AS p
+             CROSS JOIN uaix_items AS r ON r.package = p.id AND r.table_name = '' AND r.key = ?3
              WHERE p.project = ?1 AND p.package_id = ?2",
         )?;
         for (wanted, bytes) in wanted.iter().zip(&mut found) {
@@ -135,7 +135,7 @@ pub(crate) fn rows(db: &Connection, key: &PackageKey, query: &RowQuery) -> Resul
         Direction::Descending => "DESC",
     };
     let mut select = db.prepare_cached(&format!(
-        "SELECT r.key, r.sequence, r.value FROM uaix_rows AS r
+        "SELECT r.key, r.sequence, r.value FROM uaix_items AS r
          WHERE r.package = (SELECT id FROM uaix_packages WHERE project = ?1 AND package_id = ?2)
            AND r.table_name = ?3 AND r.key >= ?4 AND {upper}
          ORDER BY r.key {order}"

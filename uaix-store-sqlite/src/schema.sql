@@ -17,33 +17,29 @@ CREATE TABLE uaix_packages (
 CREATE UNIQUE INDEX uaix_packages_by_id ON uaix_packages (project, package_id);
 CREATE UNIQUE INDEX uaix_packages_by_binding ON uaix_packages (project, binding);
 
--- In order of arrival, so that a write appends and splits no page of payloads.
-CREATE TABLE uaix_revisions (
+-- Revisions and the rows of the engine's tables, in order of arrival. They share this table and its
+-- index, so that a write appends to one page and changes one page of the index.
+--
+-- A revision's table is '' and its key is its number, which sorts before any row's key, a blob.
+-- A row has a `sequence`, and a revision has the columns from `path` to `source_hash`.
+CREATE TABLE uaix_items (
     id          INTEGER PRIMARY KEY,
     package     INTEGER NOT NULL,
-    number      INTEGER NOT NULL,
-    path        TEXT    NOT NULL,
-    record_id   BLOB    NOT NULL,
-    revision_id BLOB    NOT NULL,
+    table_name  TEXT    NOT NULL,
+    key                 NOT NULL,
+    sequence    INTEGER,
+    path        TEXT,
+    record_id   BLOB,
+    revision_id BLOB,
     parent_id   BLOB,
-    sort_key    INTEGER NOT NULL,
-    required    INTEGER NOT NULL,
-    media_type  TEXT    NOT NULL,
-    sensitivity TEXT    NOT NULL,
-    source_hash BLOB    NOT NULL,
-    content     BLOB    NOT NULL
+    sort_key    INTEGER,
+    required    INTEGER,
+    media_type  TEXT,
+    sensitivity TEXT,
+    source_hash BLOB,
+    value       BLOB    NOT NULL
 );
-CREATE UNIQUE INDEX uaix_revisions_by_number ON uaix_revisions (package, number);
-
-CREATE TABLE uaix_rows (
-    id         INTEGER PRIMARY KEY,
-    package    INTEGER NOT NULL,
-    table_name TEXT    NOT NULL,
-    key        BLOB    NOT NULL,
-    sequence   INTEGER NOT NULL,
-    value      BLOB    NOT NULL
-);
-CREATE UNIQUE INDEX uaix_rows_by_key ON uaix_rows (package, table_name, key);
+CREATE UNIQUE INDEX uaix_items_by_key ON uaix_items (package, table_name, key);
 
 -- One slot for each path that has a head. The package in the high half of the id keeps its slots
 -- together, and a small head's bytes are repeated in `copy`, so that startup is one short scan.
@@ -71,9 +67,9 @@ SELECT p.project AS project,
        r.media_type AS media_type,
        r.sensitivity AS sensitivity,
        lower(hex(r.source_hash)) AS source_hash,
-       length(r.content) AS byte_length,
-       r.content AS content
+       length(r.value) AS byte_length,
+       r.value AS content
 FROM uaix_packages AS p
 JOIN uaix_slots AS s ON s.package = p.id
-JOIN uaix_revisions AS r ON r.package = s.package AND r.number = s.number
+JOIN uaix_items AS r ON r.package = s.package AND r.table_name = '' AND r.key = s.number
 WHERE NOT p.hidden;

@@ -160,6 +160,10 @@ impl Store for SqliteStore {
     fn audit(&self, package: &PackageKey) -> StoreResult<Vec<String>> {
         self.read(|db| in_snapshot(db, || audit::faults(db, package)))
     }
+
+    fn scrub(&self) -> StoreResult<()> {
+        self.compact()
+    }
 }
 
 impl fmt::Debug for SqliteStore {

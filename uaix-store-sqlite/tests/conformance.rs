@@ -15,7 +15,7 @@ fn stores_share_a_file() {
 
 #[test]
 fn a_missing_table_is_an_error() {
-    for table in ["uaix_packages", "uaix_rows"] {
+    for table in ["uaix_packages", "uaix_items"] {
         let folder = tempfile::tempdir().unwrap();
         let store = SqliteStore::open(folder.path().join("uaix.db")).unwrap();
         let db = rusqlite::Connection::open(store.path()).unwrap();

@@ -97,7 +97,7 @@ impl Subjects {
                 grounds,
             } => {
                 context.refuse_package("a disposal reaches every package of the project")?;
-                let project = context.project_with(Opening::Compacting)?;
+                let project = context.project_with(Opening::Existing)?;
                 let report = entity::dispose(&project, &subject, &grounds.change(expect)?)?;
                 conclude(&subject, &report, context)
             }

@@ -5,8 +5,8 @@ mod steps;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::fs::Permissions;
-use std::path::PathBuf;
+use std::fs::{File, Metadata, Permissions};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use uaix_core::store::{HandEdit, StoreError, StoreErrorKind, StoreResult};
@@ -114,7 +114,7 @@ impl Checkout<'_> {
         let (mut edits, mut total) = (Vec::new(), 0);
         for (path, expected) in expected {
             let found = match members.binary_search_by(|member| member.as_str().cmp(path)) {
-                Ok(_) => self.look_from(path, path.len())?,
+                Ok(_) => self.look_at_member(path)?,
                 Err(_) => self.look(path)?,
             };
             let digest = found.digest();
@@ -170,26 +170,36 @@ impl Checkout<'_> {
         Ok(FilePath(path.to_owned()))
     }
 
-    /// Looks at each segment in turn, so as to follow no link.
-    fn look(&self, path: &str) -> StoreResult<Found> {
-        self.look_from(path, 0)
+    /// [`Self::look`] at what a listing has just shown to be a file, with no link above it.
+    fn look_at_member(&self, path: &str) -> StoreResult<Found> {
+        let at = self.folder.join(path);
+        match self.disk.open_if_plain(&at)? {
+            Some((file, found)) => self.file(Some(file), &at, &found),
+            None => self.look(path),
+        }
     }
 
-    /// [`Self::look`], where the segments that end before byte `start` were just seen to be folders.
-    fn look_from(&self, path: &str, start: usize) -> StoreResult<Found> {
+    fn file(&self, open: Option<File>, at: &Path, found: &Metadata) -> StoreResult<Found> {
+        if found.len() > limits::FILE_BYTES {
+            return Ok(Found::Unfit(TOO_LARGE));
+        }
+        Ok(Found::File {
+            bytes: self.disk.read(open, at, found.len() as usize)?,
+            permissions: found.permissions(),
+        })
+    }
+
+    /// Looks at each segment in turn, so as to follow no link.
+    fn look(&self, path: &str) -> StoreResult<Found> {
         let ends = path.match_indices('/').map(|(end, _)| end);
-        for end in ends.filter(|&end| end >= start).chain([path.len()]) {
+        for end in ends.chain([path.len()]) {
             let at = self.folder.join(&path[..end]);
             return Ok(match self.disk.inspect(&at)? {
                 None => Found::Nothing,
                 Some(found) if found.is_dir() => continue,
                 Some(found) if !found.is_file() => Found::Unfit(LINK),
                 Some(_) if end < path.len() => Found::Below(path[..end].to_owned()),
-                Some(found) if found.len() > limits::FILE_BYTES => Found::Unfit(TOO_LARGE),
-                Some(found) => Found::File {
-                    bytes: self.disk.read(&at, found.len() as usize)?,
-                    permissions: found.permissions(),
-                },
+                Some(found) => self.file(None, &at, &found)?,
             });
         }
         Ok(Found::Folder)

@@ -85,7 +85,7 @@ fn a_file_that_is_cut_short_is_corrupt() {
 #[test]
 fn a_missing_table_or_a_value_of_the_wrong_type_is_corrupt() {
     for damage in [
-        "DROP TABLE uaix_rows",
+        "DROP TABLE uaix_items",
         "DROP TABLE uaix_packages",
         "DROP TABLE uaix_format",
         "DELETE FROM uaix_format",
@@ -179,7 +179,7 @@ fn audit_finds_heads_and_revisions_that_were_changed_by_sql() {
             "the head at .uai/files/5.bin has a second copy that differs from its revision",
         ),
         (
-            "DELETE FROM uaix_revisions WHERE package = 1 AND number = 5",
+            "DELETE FROM uaix_items WHERE package = 1 AND key = 5",
             "the head at .uai/files/5.bin is revision 5, which is not stored",
         ),
         (
@@ -187,7 +187,7 @@ fn audit_finds_heads_and_revisions_that_were_changed_by_sql() {
             "the head at .uai/files/5.bin is a revision of another path",
         ),
         (
-            "UPDATE uaix_revisions SET content = x'00' WHERE package = 1 AND number = 2",
+            "UPDATE uaix_items SET value = x'00' WHERE package = 1 AND key = 2",
             "revision 2 does not have the hash stored beside it",
         ),
     ] {
@@ -212,14 +212,14 @@ fn audit_finds_an_index_that_disagrees_with_its_table() {
             "the index of bindings lacks the package",
         ),
         (
-            "uaix_rows_by_key",
+            "uaix_items_by_key",
             b"log\0\0\0\0\0\0\0\x02",
             "the index of table log is wrong at row 1",
         ),
         // The entry of package 1 that has number 29.
         (
-            "uaix_revisions_by_number",
-            b"\x04\x09\x01\x01\x1d",
+            "uaix_items_by_key",
+            b"\x05\x09\x0d\x01\x01\x1d",
             "the index of revisions is wrong at number 30",
         ),
     ];

@@ -51,7 +51,7 @@ fn a_newer_format_is_refused_untouched() {
             &place.open_with(SqliteOptions::new().keep_journal_mode(keep)),
             1,
         );
-        let migrate = "UPDATE uaix_format SET version = 2; DROP TABLE uaix_rows";
+        let migrate = "UPDATE uaix_format SET version = 2; DROP TABLE uaix_items";
         place.sql().execute_batch(migrate).unwrap();
         let before = place.files();
         let error = SqliteStore::open(&place.path).unwrap_err();

@@ -229,4 +229,8 @@ impl Store for Stage {
         drop(self.held(|_| true)?);
         self.store().sweep(project)
     }
+
+    fn scrub(&self) -> StoreResult<()> {
+        self.store().scrub()
+    }
 }

@@ -138,8 +138,7 @@ impl View {
         }
         for row in Rows::all(self, tables::HOLDS) {
             let row = row?;
-            let held: Digest = self.decode(&row.key, "a hold's key")?;
-            if survey.subjects.contains(&held) {
+            if survey.subjects.contains(&self.subject_of(&row)?) {
                 let whom = "someone else, whom some of the same entries are about,";
                 return refuse(whom, self.decode(&row.value, "a hold")?);
             }

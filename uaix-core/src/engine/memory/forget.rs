@@ -8,7 +8,7 @@ use super::review::Decision;
 use super::{EntryId, Wrote, callers_log, decisions_log, held_log};
 use crate::engine::authority::{Need, Scope};
 use crate::engine::intent::Intent;
-use crate::engine::storage::{Draft, Rows, View, encode, tables};
+use crate::engine::storage::{Draft, Rows, View, tables};
 use crate::record::{LogName, PackageId, Sequence};
 use crate::store::{Row, Target};
 use crate::{Project, Result, StoredPackage, limits};
@@ -158,7 +158,10 @@ impl Project {
         let Some(reserved) = self.reserved()? else {
             return Ok(HashSet::new());
         };
-        let read = |row: Result<Row>| reserved.decode(&row?.key, "a tombstone");
+        let read = |row: Result<Row>| match row?.key.as_chunks() {
+            (&[entry, package], []) => Ok((EntryId(entry), PackageId::from_bytes(package))),
+            _ => Err(reserved.corrupt("a tombstone's key is not two ids")),
+        };
         Rows::all(&reserved, tables::FORGOTTEN).map(read).collect()
     }
 
@@ -167,10 +170,11 @@ impl Project {
             .chunks(limits::ROWS_PER_COMMIT)
             .try_for_each(|tombstones| {
                 self.write_reserved(None, |draft| {
-                    for tombstone in tombstones {
+                    for (entry, package) in tombstones {
+                        let key = [entry.0, *package.as_bytes()].concat();
                         // Dated to the first commit, a tombstone that is written twice never leaves
                         // the snapshot of someone who is reading.
-                        draft.put_row(tables::FORGOTTEN, encode(tombstone), Sequence::new(1), &[]);
+                        draft.put_row(tables::FORGOTTEN, key, Sequence::new(1), &[]);
                     }
                     Ok(())
                 })

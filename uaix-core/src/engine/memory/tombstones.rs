@@ -105,6 +105,12 @@ impl Tombstones {
 }
 
 impl View {
+    /// Whom a row of the reserved package is about.
+    pub(super) fn subject_of(&self, row: &Row) -> Result<Digest> {
+        let hash = row.key[..].try_into().map(Digest::from_bytes);
+        hash.map_err(|_| self.corrupt("a subject's key is no hash"))
+    }
+
     /// What the reserved package has of a subject in `table`.
     pub(super) fn of_subject<T: serde::de::DeserializeOwned>(
         &self,
@@ -153,7 +159,7 @@ impl Project {
         for row in Rows::all(&reserved, tables::DISPOSED) {
             let row = row?;
             let tombstone: Tombstone = reserved.decode(&row.value, "a tombstone")?;
-            let subject = reserved.decode(&row.key, "a tombstone's key")?;
+            let subject = reserved.subject_of(&row)?;
             all.last.insert(subject, tombstone.disposal.id);
             all.sources.extend(tombstone.sources);
         }
