@@ -65,6 +65,15 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
         Target::AtMost(2.0),
     )
     .report();
+    let [hashed, floor] = take_turns(
+        20_000,
+        BURST,
+        [&mut |call| raw.read_and_hash(call + PACKAGES / 2), &mut |call| {
+            raw.read(call)
+        }],
+    );
+    let work = "SQLite, floor: that query and SHA-256 ÷ the query";
+    Figure::ratio(work, &hashed, &floor, Target::None).report();
     let [ours, floor] = writes(stock, raw, PACKAGES);
     Figure::ratio(
         "SQLite: durable write ÷ one raw durable insert",
@@ -90,9 +99,13 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
     )
     .report();
 
-    let [ours, floor] = batches(stock, raw);
+    let [ours, pages, floor] = batches(stock, raw);
     let work = "SQLite: rate of 64 writes in a batch ÷ raw inserts";
     Figure::ratio(work, &ours, &floor, Target::AtLeast(2.5)).report();
+    let work = "SQLite, floor: rate of a raw batch on as many pages ÷ raw inserts";
+    Figure::new(work, floor.over(&pages), "×", Target::None)
+        .detail(format_args!("{pages} beside {floor}"))
+        .report();
     let [ours, floor] = threads(stock, raw);
     let work = "SQLite: rate of 8 threads' writes ÷ raw inserts";
     Figure::ratio(work, &ours, &floor, Target::AtLeast(1.0)).report();
@@ -115,9 +128,13 @@ fn writes(stock: &mut Stock, raw: &Raw, calls: usize) -> [Times; 2] {
     )
 }
 
-fn batches(stock: &mut Stock, raw: &Raw) -> [Times; 2] {
+/// A turn is ten batches, so that its time includes its share of the log's checkpoints.
+fn batches(stock: &mut Stock, raw: &Raw) -> [Times; 3] {
+    const TURN: usize = 10;
+    let rounds = |turn: usize| turn * TURN..(turn + 1) * TURN;
+    let calls = |round: usize| round * BATCH..(round + 1) * BATCH;
     let mut batch = |round: usize| {
-        let places = (0..BATCH).map(|call| pick(round * BATCH + call, PACKAGES));
+        let places = calls(round).map(|call| pick(call, PACKAGES));
         let writes: Vec<_> = places.map(|place| (place, record(round))).collect();
         let mut written = Vec::new();
         let time = timed(|| {
@@ -134,11 +151,22 @@ fn batches(stock: &mut Stock, raw: &Raw) -> [Times; 2] {
         time
     };
     take_turns(
-        150,
+        15,
         1,
-        [&mut batch, &mut |round| {
-            (0..BATCH).map(|call| raw.insert(round + call)).sum()
-        }],
+        [
+            &mut |turn| rounds(turn).map(&mut batch).sum(),
+            &mut |turn| {
+                rounds(turn)
+                    .map(|round| raw.change_pages(calls(round)))
+                    .sum()
+            },
+            &mut |turn| {
+                rounds(turn)
+                    .flat_map(calls)
+                    .map(|call| raw.insert(call))
+                    .sum()
+            },
+        ],
     )
 }
 

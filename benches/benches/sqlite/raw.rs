@@ -1,12 +1,13 @@
 //! The floor: the same payloads in a plain table, with nothing verified or versioned.
 
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
-use uaix_benches::{pick, record, timed};
-use uaix_core::Dimension;
+use uaix_benches::{RECORD_BYTES, pick, record, timed};
+use uaix_core::{Digest, Dimension};
 
 use crate::Result;
 
@@ -44,6 +45,15 @@ impl Raw {
     }
 
     pub(crate) fn read(&self, call: usize) -> Duration {
+        self.read_and(call, |_| {})
+    }
+
+    /// What no verified startup can do without.
+    pub(crate) fn read_and_hash(&self, call: usize) -> Duration {
+        self.read_and(call, |body| _ = std::hint::black_box(Digest::of(body)))
+    }
+
+    fn read_and(&self, call: usize, inspect: impl Fn(&[u8])) -> Duration {
         let select = "SELECT path, body FROM documents WHERE package = ?";
         let mut select = self.db.prepare_cached(select).unwrap();
         timed(|| {
@@ -51,6 +61,7 @@ impl Raw {
             let rows = select.query_map([pick(call, self.packages) as i64], read);
             let rows: Vec<(String, Vec<u8>)> = rows.unwrap().map(|row| row.unwrap()).collect();
             assert_eq!(rows.len(), Dimension::ALL.len());
+            rows.iter().for_each(|(_, body)| inspect(body));
             rows
         })
     }
@@ -62,5 +73,23 @@ impl Raw {
             .unwrap();
         let (path, body) = (Dimension::Voice.path(), record(call));
         timed(|| insert.execute((call as i64, path.as_str(), body)).unwrap())
+    }
+
+    /// Appends a payload for each call in one transaction, and changes three pages in place, as a
+    /// write does: for its state, its head and its entries in the index. It decides nothing.
+    pub(crate) fn change_pages(&self, calls: Range<usize>) -> Duration {
+        let update = "UPDATE documents SET body = ? WHERE rowid = ?";
+        let mut update = self.db.prepare_cached(update).unwrap();
+        let mut time = timed(|| self.db.execute_batch("BEGIN IMMEDIATE").unwrap());
+        for call in calls {
+            let first = pick(call, self.packages) * Dimension::ALL.len() + 1;
+            time += self.insert(call);
+            for row in [first, first + 9, first + 18] {
+                // At its old length, a row is overwritten where it is.
+                let body = [call as u8; RECORD_BYTES];
+                time += timed(|| assert_eq!(update.execute((body, row as i64)), Ok(1)));
+            }
+        }
+        time + timed(|| self.db.execute_batch("COMMIT").unwrap())
     }
 }
