@@ -68,9 +68,10 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
     let [hashed, floor] = take_turns(
         20_000,
         BURST,
-        [&mut |call| raw.read_and_hash(call + PACKAGES / 2), &mut |call| {
-            raw.read(call)
-        }],
+        [
+            &mut |call| raw.read_and_hash(call + PACKAGES / 2),
+            &mut |call| raw.read(call),
+        ],
     );
     let work = "SQLite, floor: that query and SHA-256 ÷ the query";
     Figure::ratio(work, &hashed, &floor, Target::None).report();

@@ -17,6 +17,7 @@ impl StoredPackage {
             let reader = match self.open(Need::Keeper) {
                 Ok((view, _)) => {
                     view.require_sealed()?;
+                    view.leave_tombstones()?;
                     view.reader
                 }
                 Err(error) if error.code() == "corrupt" => self.damaged(error)?,

@@ -3,7 +3,7 @@
 use uaix_core::{Binding, ForkKind, Grant, NewEntry, Package, Scope, Sensitivity, limits};
 
 use crate::fixture::*;
-use crate::wiretap::Call;
+use crate::wiretap::{Call, Fault};
 
 #[test]
 fn entries_come_back_in_order_from_any_point() {
@@ -104,6 +104,25 @@ fn no_rewind_restore_or_copy_undoes_a_forgetting() {
             .unwrap();
         world.project.package("ada").unwrap().verify().unwrap();
         assert!(!world.store.holds("to be forgotten"));
+    }
+}
+
+#[test]
+fn a_forgetting_that_was_cut_off_outlasts_a_purge_if_it_had_hidden_the_memory() {
+    for calls in 0.. {
+        let (world, ada) = World::with_ada();
+        let secret = ada.remember("to be forgotten");
+        let archive = Package::from_bytes(&ada.full()).unwrap();
+        world.store.fail(calls, Fault::Refused, true);
+        let is_done = ada.forget(LOG, [secret]).is_ok();
+        world.store.heal();
+
+        let seen = ada.memories();
+        ada.purge().unwrap();
+        assert_eq!(world.add("ada", &archive).memories(), seen, "{calls}");
+        if is_done {
+            break;
+        }
     }
 }
 

@@ -80,6 +80,14 @@ impl Doomed {
 }
 
 impl View {
+    /// Comes before the package is erased: the tombstones of an unfinished forgetting must outlast it.
+    pub(crate) fn leave_tombstones(&self) -> Result<()> {
+        match &self.state.intent {
+            Some(Intent::Forget(doomed)) => add_tombstones(self, doomed.0.values().flatten()),
+            _ => Ok(()),
+        }
+    }
+
     /// The entries that no read gives any more, though they may not be erased yet. They are in order.
     pub(super) fn being_forgotten(&self, log: &LogName) -> Vec<EntryId> {
         match &self.state.intent {
@@ -145,11 +153,14 @@ impl StoredPackage {
 
 /// The steps of forgetting. The project's tombstones come first, since they are what lasts.
 fn erase(view: &View, log: &LogName, ids: &[EntryId]) -> Result<()> {
-    let project = Project::new(view.engine.clone(), view.key.project.clone());
-    let tombstones: Vec<_> = ids.iter().map(|id| (*id, view.key.package)).collect();
-    project.add_forgotten(&tombstones)?;
+    add_tombstones(view, ids.iter())?;
     let keys = ids.iter().map(|id| id.0.to_vec()).collect();
     view.erase(Target::Rows(tables::memory(log), keys))
+}
+
+fn add_tombstones<'i>(view: &View, ids: impl Iterator<Item = &'i EntryId>) -> Result<()> {
+    let project = Project::new(view.engine.clone(), view.key.project.clone());
+    project.add_forgotten(&Vec::from_iter(ids.map(|id| (*id, view.key.package))))
 }
 
 impl Project {

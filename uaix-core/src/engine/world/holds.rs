@@ -41,7 +41,11 @@ impl Project {
 
     /// Erases a despawned package unless a save slot has it, and says whether it did.
     pub(in crate::engine) fn release(&self, view: &View) -> Result<bool> {
-        Ok(self.held(view, None)?.is_empty() && hide_and_erase(view, &view.state.binding)?)
+        if !self.held(view, None)?.is_empty() {
+            return Ok(false);
+        }
+        view.leave_tombstones()?;
+        hide_and_erase(view, &view.state.binding)
     }
 
     /// Until this is committed, whoever erases leaves the reserved package alone.
