@@ -21,8 +21,9 @@ fn the_usual_calls_take_few_requests() {
         1
     );
 
+    // The first asks whether the loading of a save was cut off.
     let mira = project.package("mira").unwrap();
-    assert_eq!(fixture.wire.mend(), ["GetItem", "BatchGetItem"]);
+    assert_eq!(fixture.wire.mend(), ["GetItem", "GetItem", "BatchGetItem"]);
 
     let packet = mira.boot().unwrap();
     assert_eq!(fixture.wire.mend(), ["GetItem", "BatchGetItem"]);
