@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
-use uaix_benches::{Figure, Target, boot_everything, memory, persona, record};
+use uaix_benches::{Figure, Target, boot_everything, memory, persona, pick, record};
 use uaix_core::{Dimension, Engine, Project};
 use uaix_game::{Expect, QueueFull, Template, Ticket, World, WorldOptions};
 use uaix_memory::{Note, Query};
@@ -309,11 +309,28 @@ fn loads(world: &mut World, raw: &Raw, size: usize) -> Result<()> {
     Ok(())
 }
 
+/// What the game has to say to a character.
+enum Call {
+    Remember(Note),
+    Put(Vec<u8>),
+    Recall(Query),
+}
+
 /// Each frame polls, and queues 80 notes, 10 writes and 10 recalls. A save is always under way.
+/// Making up the texts is the game's own work, and is not timed.
 fn frames(world: &mut World, size: usize) -> Result<()> {
-    let (mut times, mut saving, mut next) = (Vec::new(), None, 0);
-    let start = Instant::now();
+    let (mut times, mut saving) = (Vec::new(), None);
+    let (start, path) = (Instant::now(), Dimension::ALL[5].path());
     while times.len() < FRAMES {
+        let call = |number: usize| {
+            let call = match number {
+                0..80 => Call::Remember(note(number)),
+                80..90 => Call::Put(record(times.len())),
+                _ => Call::Recall(Query::text("the ferry")),
+            };
+            (id(pick(times.len() * CALLS + number, size)), call)
+        };
+        let calls = Vec::from_iter((0..CALLS).map(call));
         let begun = Instant::now();
         // A refused call would be quicker, so a frame that lacks room only polls.
         let has_room = world.room() > CALLS;
@@ -325,12 +342,11 @@ fn frames(world: &mut World, size: usize) -> Result<()> {
             if saving.is_none() {
                 saving = Some(world.save("quick")?);
             }
-            for call in 0..CALLS {
-                next = (next + 7919) % size;
+            for (id, call) in calls {
                 match call {
-                    0..80 => world.remember(id(next), [note(call)])?,
-                    80..90 => write(world, next, times.len())?,
-                    _ => world.recall(id(next), Query::text("the ferry"))?,
+                    Call::Remember(note) => world.remember(id, [note])?,
+                    Call::Put(body) => world.put(id, path.as_str(), body, Expect::Any)?,
+                    Call::Recall(query) => world.recall(id, query)?,
                 };
             }
             times.push(begun.elapsed().div_duration_f64(FRAME) * 100.0);

@@ -16,7 +16,7 @@ use crate::write;
 
 /// A [`SearchIndex`] in one schema of a PostgreSQL database, which may hold the store too.
 ///
-/// It has threads of its own, so it can be built, called and dropped inside a tokio runtime or
+/// It has a runtime of its own, so it can be built, called and dropped inside a tokio runtime or
 /// outside one. Every call blocks, for no longer than [its timeout](PostgresOptions::timeout).
 pub struct PostgresIndex {
     shelves: Tables,

@@ -117,9 +117,14 @@ impl Client {
             let message = format!("{place}: max_connections is 0; allow at least 1");
             return Err(StoreError::new(StoreErrorKind::Unavailable, message));
         }
-        let runtime = Runtime::new("uaix-postgres").map_err(|cause| {
+        // sqlx's pools have tasks of their own, and a bare connection has none.
+        let runtime = match pool {
+            Pool::Own(_) => Runtime::without_workers("uaix-postgres"),
+            Pool::Shared(_) => Runtime::new("uaix-postgres"),
+        };
+        let runtime = runtime.map_err(|cause| {
             let message = format!(
-                "{place}: cannot start the {}'s threads: {cause}",
+                "{place}: cannot start the {}'s runtime: {cause}",
                 layout.noun
             );
             StoreError::new(StoreErrorKind::Unavailable, message).with_source(cause)

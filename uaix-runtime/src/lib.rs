@@ -1,7 +1,7 @@
 //! Lets a synchronous store call an async client.
 //!
-//! A [`Runtime`] runs futures on threads of its own while the caller waits on a channel. So it can
-//! be built, called and dropped on any thread: inside a tokio runtime of either flavour, or outside.
+//! A [`Runtime`] can be built, called and dropped on any thread: inside a tokio runtime of either
+//! flavour, or outside.
 //!
 //! ```
 //! use std::time::Duration;
@@ -11,9 +11,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{fmt, io};
+use std::{fmt, io, thread};
+
+use tokio::runtime::{Builder, Handle, RuntimeFlavor};
 
 /// The workers only wait for the network. The second keeps small calls moving beside a large one.
 const WORKERS: usize = 2;
@@ -21,12 +24,11 @@ const WORKERS: usize = 2;
 /// A small tokio runtime, with timers and I/O, that synchronous code hands futures to.
 #[derive(Debug)]
 pub struct Runtime {
-    handle: tokio::runtime::Handle,
     /// Taken on drop.
     owned: Option<tokio::runtime::Runtime>,
 }
 
-/// Why a future gave no result. Either way, some or all of its work may have been done.
+/// Why a future gave no result. Some or all of its work may have been done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RunError {
@@ -34,44 +36,75 @@ pub enum RunError {
     TimedOut(Duration),
     /// It panicked.
     Panicked,
+    /// The system would not start a thread for it.
+    NoThread,
 }
 
 impl Runtime {
     /// Starts the threads, which are called `name`.
     pub fn new(name: &str) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(WORKERS)
-            .thread_name(name)
-            .enable_all()
-            .build()?;
-        Ok(Self {
-            handle: runtime.handle().clone(),
-            owned: Some(runtime),
-        })
+        Self::built(Builder::new_multi_thread().worker_threads(WORKERS), name)
     }
 
-    /// Runs `future` and blocks the calling thread until it ends or `timeout` has passed.
+    /// A runtime whose callers do the work, which spares each call two changes of thread.
     ///
-    /// The caller's thread keeps the time, so the wait ends even if every worker is stuck. A future
-    /// that runs out of time is dropped, on a worker, at its next `await`.
+    /// It stands still between calls, so it suits only a client that spawns no task. A caller that
+    /// is inside another runtime may not drive this one, and gets a thread for the call.
+    pub fn without_workers(name: &str) -> io::Result<Self> {
+        Self::built(&mut Builder::new_current_thread(), name)
+    }
+
+    fn built(builder: &mut Builder, name: &str) -> io::Result<Self> {
+        let owned = Some(builder.thread_name(name).enable_all().build()?);
+        Ok(Self { owned })
+    }
+
+    /// Runs `future` and blocks the calling thread until it ends or `timeout` has passed. A future
+    /// that runs out of time is dropped at its next `await`.
     pub fn run<F>(&self, timeout: Duration, future: F) -> Result<F::Output, RunError>
     where
         F: Future + Send + 'static,
         F::Output: Send + 'static,
     {
-        let (reply, replied) = mpsc::sync_channel(1);
-        let task = self.handle.spawn(async move {
-            // Nobody listens once the time is up.
-            let _ = reply.send(future.await);
-        });
-        replied.recv_timeout(timeout).map_err(|error| match error {
-            RecvTimeoutError::Timeout => {
-                task.abort();
-                RunError::TimedOut(timeout)
-            }
-            RecvTimeoutError::Disconnected => RunError::Panicked,
+        let runtime = self.owned.as_ref().expect("only a drop takes it");
+        if runtime.handle().runtime_flavor() == RuntimeFlavor::MultiThread {
+            return hand_over(runtime.handle(), timeout, future);
+        }
+        let future = Box::pin(future);
+        let drive = move || {
+            let timed = async { tokio::time::timeout(timeout, future).await };
+            let outcome = catch_unwind(AssertUnwindSafe(|| runtime.block_on(timed)));
+            (outcome.map_err(|_| RunError::Panicked)?).map_err(|_| RunError::TimedOut(timeout))
+        };
+        if Handle::try_current().is_err() {
+            return drive();
+        }
+        thread::scope(|scope| {
+            let thread = thread::Builder::new().spawn_scoped(scope, drive);
+            let outcome = thread.map_err(|_| RunError::NoThread)?.join();
+            outcome.unwrap_or(Err(RunError::Panicked))
         })
     }
+}
+
+/// The caller's thread keeps the time, so the wait ends even if every worker is stuck.
+fn hand_over<F>(workers: &Handle, timeout: Duration, future: F) -> Result<F::Output, RunError>
+where
+    F: Future + Send + 'static,
+    F::Output: Send + 'static,
+{
+    let (reply, replied) = mpsc::sync_channel(1);
+    let task = workers.spawn(async move {
+        // Nobody listens once the time is up.
+        let _ = reply.send(future.await);
+    });
+    replied.recv_timeout(timeout).map_err(|error| match error {
+        RecvTimeoutError::Timeout => {
+            task.abort();
+            RunError::TimedOut(timeout)
+        }
+        RecvTimeoutError::Disconnected => RunError::Panicked,
+    })
 }
 
 impl Drop for Runtime {
@@ -88,6 +121,7 @@ impl fmt::Display for RunError {
         match self {
             Self::TimedOut(timeout) => write!(f, "no answer within {timeout:?}"),
             Self::Panicked => f.write_str("the client panicked"),
+            Self::NoThread => f.write_str("no thread could be started for the call"),
         }
     }
 }

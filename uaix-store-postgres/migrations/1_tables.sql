@@ -21,8 +21,9 @@ CREATE TABLE package_profile (
     state                    bytea NOT NULL,
     CONSTRAINT one_id_a_project UNIQUE (project, package_id),
     CONSTRAINT one_binding_a_project UNIQUE (binding, project)
-) WITH (fillfactor = 70);
--- The state is mostly ids and hashes, which do not compress.
+) WITH (fillfactor = 70, toast_tuple_target = 4000);
+-- The state is mostly ids and hashes, which do not compress. A usual one stays in its row, where the
+-- page has room for the next version beside it.
 ALTER TABLE package_profile ALTER state SET STORAGE EXTERNAL;
 
 -- A record has a path while it stands at one: not yet in a package that is being filled, and no

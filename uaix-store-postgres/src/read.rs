@@ -24,6 +24,7 @@ pub(crate) const PACKAGE: &str =
 
 pub(crate) struct Reads {
     load: SqlStr,
+    load_with_receipt: SqlStr,
     revisions: SqlStr,
     /// Ascending, then descending.
     rows: [SqlStr; 2],
@@ -58,7 +59,12 @@ impl Reads {
             ))
         };
         Self {
+            // Given a null key, the statement with the join would be planned anew at each call.
             load: schema.sql(
+                "SELECT sequence, incarnation, state FROM {schema}.package_profile
+                 WHERE project = $1 AND package_id = $2",
+            ),
+            load_with_receipt: schema.sql(
                 "SELECT p.sequence, p.incarnation, p.state, i.sequence, i.response_payload
                  FROM {schema}.package_profile AS p
                  LEFT JOIN {schema}.idempotency_record AS i
@@ -88,9 +94,13 @@ impl Reads {
         package: &PackageKey,
         receipt: Option<&[u8]>,
     ) -> StoreResult<Option<Snapshot>> {
-        let statement = Statement::new(&self.load).package(package).bind(receipt);
+        let statement = match receipt {
+            Some(key) => (Statement::new(&self.load_with_receipt).package(package)).bind(key),
+            None => Statement::new(&self.load).package(package),
+        };
         let snapshot = |row: &PgRow| {
-            let receipt = match receipt.zip(row.try_get(4)?) {
+            let value = receipt.map_or(Ok(None), |_| row.try_get(4))?;
+            let receipt = match receipt.zip(value) {
                 Some((key, value)) => Some(Row::new(key.to_vec(), sequence(row, 3)?, value)),
                 None => None,
             };

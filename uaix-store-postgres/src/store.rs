@@ -15,7 +15,7 @@ use crate::{audit, commit, erase};
 
 /// A [`Store`] in one schema of a PostgreSQL database.
 ///
-/// It has threads of its own, so it can be built, called and dropped inside a tokio runtime or
+/// It has a runtime of its own, so it can be built, called and dropped inside a tokio runtime or
 /// outside one. Every call blocks, for no longer than [its timeout](PostgresOptions::timeout).
 pub struct PostgresStore {
     client: Client,

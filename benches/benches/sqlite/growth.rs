@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use uaix_benches::{Figure, Target, Times, memory, record, take_turns, timed};
 use uaix_core::{AdoptOptions, Dimension, Engine, NewEntry, Package, limits};
@@ -20,7 +20,6 @@ const LITTLE: Target = Target::AtMost(1.5);
 
 pub(crate) fn measure(folder: &Path) -> Result<()> {
     packages(folder)?;
-    let mut small = Stock::new(&folder.join("small.db"), 1)?;
     let mut long = Stock::new(&folder.join("long.db"), 1)?;
     let before = export_peak(&mut long, 10_000)?;
     let after = export_peak(&mut long, 90_000)?;
@@ -32,7 +31,7 @@ pub(crate) fn measure(folder: &Path) -> Result<()> {
     )
     .detail(format_args!("{after:.1} MB beside {before:.1} MB"))
     .report();
-    beside(&mut long, &mut small, "10 to 100,000 revisions")?;
+    beside(&mut long, folder, "10 to 100,000 revisions")?;
 
     let mut full = Stock::new(&folder.join("full.db"), 1)?;
     let (numbers, package) = (Vec::from_iter(0..100_000), &full.members[0].package);
@@ -43,8 +42,8 @@ pub(crate) fn measure(folder: &Path) -> Result<()> {
     appended
         .into_iter()
         .try_for_each(|appended| appended.map(drop))?;
-    beside(&mut full, &mut small, "0 to 100,000 memories and receipts")?;
-    wide(&mut small)
+    beside(&mut full, folder, "0 to 100,000 memories and receipts")?;
+    wide(&mut Stock::new(&folder.join("wide.db"), 1)?)
 }
 
 /// Each size is measured beside a raw database of that size.
@@ -53,6 +52,15 @@ fn packages(folder: &Path) -> Result<()> {
         let folder = tempfile::tempdir_in(folder)?;
         let raw = Raw::new(&folder.path().join("raw.db"), packages)?;
         let mut stock = Stock::new(&folder.path().join("uaix.db"), packages)?;
+        // The smaller size is in the system's cache, so the larger is read into it too. Closing a
+        // database's file in this process would drop SQLite's locks.
+        for name in ["raw.db", "uaix.db"] {
+            let cat = Command::new("cat")
+                .arg(folder.path().join(name))
+                .stdout(Stdio::null())
+                .status();
+            cat?.success().then_some(()).ok_or("cat failed")?;
+        }
         let times = [
             startups(&stock, &raw, 5 * CALLS),
             writes(&mut stock, &raw, CALLS),
@@ -73,24 +81,24 @@ fn packages(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Both take turns, so the raw reference would cancel out. The small one is kept small.
-fn beside(grown: &mut Stock, small: &mut Stock, growth: &str) -> Result<()> {
-    small.members[0].package.prune()?;
-    (0..10).for_each(|call| _ = small.write(call));
+/// Both take turns, so the raw reference would cancel out. A young package takes ten calls, and
+/// then the next has its turn.
+fn beside(grown: &mut Stock, folder: &Path, growth: &str) -> Result<()> {
+    const EACH: usize = 10;
+    let folder = tempfile::tempdir_in(folder)?;
+    let mut young = Stock::new(&folder.path().join("young.db"), CALLS / EACH)?;
+    let mut write = |call| {
+        let (member, body) = (&mut young.members[call / EACH], record(call));
+        timed(|| member.write(&body))
+    };
+    let [ours, base] = take_turns(CALLS, BURST, [&mut |call| grown.write(call), &mut write]);
+    Figure::ratio(format!("Growth: write, {growth}"), &ours, &base, LITTLE).report();
     let [ours, base] = take_turns(
         CALLS,
         BURST,
-        [&mut |call| grown.boot(call), &mut |call| small.boot(call)],
+        [&mut |call| grown.boot(call), &mut |_| young.boot(0)],
     );
     Figure::ratio(format!("Growth: startup, {growth}"), &ours, &base, LITTLE).report();
-    let mut pruned = |call: usize| {
-        if call.is_multiple_of(BURST) {
-            small.members[0].package.prune().unwrap();
-        }
-        small.write(call)
-    };
-    let [ours, base] = take_turns(CALLS, BURST, [&mut |call| grown.write(call), &mut pruned]);
-    Figure::ratio(format!("Growth: write, {growth}"), &ours, &base, LITTLE).report();
     Ok(())
 }
 
