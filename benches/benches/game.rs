@@ -334,9 +334,9 @@ fn frames(world: &mut World, size: usize) -> Result<()> {
         let begun = Instant::now();
         // A refused call would be quicker, so a frame that lacks room only polls.
         let has_room = world.room() > CALLS;
-        for done in world.poll() {
+        for done in &world.poll() {
             saving.take_if(|ticket| *ticket == done.ticket);
-            done.result?;
+            done.result.as_ref().map_err(ToString::to_string)?;
         }
         if has_room {
             if saving.is_none() {

@@ -8,8 +8,8 @@ use crate::{Done, Reply, Ticket};
 
 pub(crate) enum Message {
     Job(Job),
-    /// Freeing a persona takes too long for a frame that replaces many.
-    Free(Vec<Update>),
+    /// Something that the worker made. Freeing it in a frame would contend for the worker's heap.
+    Free(Box<dyn Send>),
 }
 
 pub(crate) struct Job {

@@ -32,12 +32,14 @@ mod calls;
 mod character;
 mod job;
 mod options;
+mod polled;
 mod ticket;
 mod worker;
 mod world;
 
 pub use character::Character;
 pub use options::WorldOptions;
+pub use polled::Polled;
 pub use ticket::{Done, QueueFull, Reply, Ticket};
 pub use uaix_core::{Epoch, Expect, Loaded, Patched, Slot, Template};
 pub use world::World;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::mpsc::{Receiver, RecvError, Sender, TryRecvError, channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use uaix_core::store::{StoreError, StoreErrorKind};
@@ -12,7 +12,7 @@ use uaix_core::{Epoch, Error, Packet, Project, Result};
 use crate::character::{Roster, Update};
 use crate::job::{Job, MadeFor, Message, Report, Work};
 use crate::worker::Worker;
-use crate::{Character, Done, QueueFull, Reply, Ticket, WorldOptions};
+use crate::{Character, Done, Polled, QueueFull, Reply, Ticket, WorldOptions};
 
 /// The characters of one project, and a worker thread that does all that could block.
 ///
@@ -29,7 +29,7 @@ pub struct World {
     heard: u64,
     collected: u64,
     done: VecDeque<Done>,
-    jobs: Option<Sender<Message>>,
+    jobs: Option<Arc<Sender<Message>>>,
     /// The lock is never taken. It lets engines keep the world where things must be `Sync`.
     reports: Mutex<Receiver<Report>>,
     worker: Option<JoinHandle<()>>,
@@ -61,7 +61,7 @@ impl World {
             heard: 0,
             collected: 0,
             done: VecDeque::new(),
-            jobs: Some(jobs),
+            jobs: Some(Arc::new(jobs)),
             reports: Mutex::new(reports),
             worker: Some(worker),
         })
@@ -104,10 +104,13 @@ impl World {
 
     /// The calls that have completed, in order. The personas then show what those did. Call it once
     /// a frame; it never waits.
-    pub fn poll(&mut self) -> Vec<Done> {
+    pub fn poll(&mut self) -> Polled {
         self.hear(Ticket(0));
         self.collected += self.done.len() as u64;
-        self.done.drain(..).collect()
+        Polled {
+            done: self.done.drain(..).collect(),
+            worker: self.jobs.as_ref().map(Arc::downgrade).unwrap_or_default(),
+        }
     }
 
     /// Blocks until the call has completed, and takes its result. Other results stay for
@@ -133,7 +136,7 @@ impl World {
 
     /// Carries out every queued call, ends the worker, and returns the results that were not collected.
     #[must_use = "a queued write may have failed"]
-    pub fn shutdown(mut self) -> Vec<Done> {
+    pub fn shutdown(mut self) -> Polled {
         self.flush();
         self.poll()
     }
@@ -170,7 +173,7 @@ impl World {
 
     /// Takes in every report that is there, and waits for more until `awaited` has been heard of.
     fn hear(&mut self, awaited: Ticket) {
-        let mut replaced: Vec<Update> = Vec::new();
+        let mut spent = Vec::new();
         // It ends with what is queued now, so a frame's share of the work is bounded.
         while self.heard < self.queued {
             let reports = self
@@ -184,15 +187,13 @@ impl World {
             }
             .unwrap_or_else(|RecvError| self.obituary());
             report.update.swap_into(&mut self.roster);
-            if !matches!(&report.update, Update::Some(none) if none.is_empty()) {
-                replaced.push(report.update);
-            }
             self.epoch = report.epoch;
             self.heard += report.done.len() as u64;
-            self.done.extend(report.done);
+            self.done.extend(report.done.drain(..));
+            spent.push(report);
         }
-        if !replaced.is_empty() {
-            self.send(Message::Free(replaced));
+        if !spent.is_empty() {
+            self.send(Message::Free(Box::new(spent)));
         }
     }
 

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use uaix_core::{Error, Packet};
-use uaix_game::Done;
+use uaix_game::{Done, Polled};
 
 use crate::failure::{Result, call, pick};
 use crate::handle::{self, Object};
@@ -16,7 +16,9 @@ use crate::text::{Bytes, List, Spelled, Str, Strs};
 
 /// Completed calls, in the order of their tickets. They outlive their world.
 pub(crate) struct Results {
-    all: Vec<(Done, OnceLock<List>)>,
+    done: Polled,
+    /// The ids of each, once C has asked for them.
+    ids: Vec<OnceLock<List>>,
     spelled: Spelled,
 }
 
@@ -26,10 +28,11 @@ impl Object for Results {
     }
 }
 
-impl From<Vec<Done>> for Results {
-    fn from(done: Vec<Done>) -> Self {
+impl From<Polled> for Results {
+    fn from(done: Polled) -> Self {
         Self {
-            all: done.into_iter().map(|d| (d, OnceLock::new())).collect(),
+            ids: done.iter().map(|_| OnceLock::new()).collect(),
+            done,
             spelled: Spelled::default(),
         }
     }
@@ -176,7 +179,7 @@ impl Outcome {
 
 impl Results {
     fn at(&self, index: usize) -> Result<&uaix_core::Result<uaix_game::Reply>> {
-        Ok(&pick(&self.all, index, "index")?.0.result)
+        Ok(&pick(&self.done, index, "index")?.result)
     }
 }
 
@@ -186,7 +189,7 @@ extern "C" fn uaix_results_count(
     results: *const Results,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> Status {
-    call(|| handle::set(count, "count", handle::get(results)?.all.len()))
+    call(|| handle::set(count, "count", handle::get(results)?.done.len()))
 }
 
 /// The result at `index`. How its call ended is in `result->status`, and not in what this returns.
@@ -198,7 +201,7 @@ unsafe extern "C" fn uaix_results_get(
 ) -> Status {
     call(|| {
         let results = handle::get(results)?;
-        let (done, ids) = pick(&results.all, index, "index")?;
+        let (done, ids) = (pick(&results.done, index, "index")?, &results.ids[index]);
         // SAFETY: The caller's promise.
         unsafe { Output::new(result, "result") }?.fill(Outcome::of(done, ids, &results.spelled))
     })

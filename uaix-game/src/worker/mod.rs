@@ -51,7 +51,8 @@ impl Worker {
             for message in std::iter::once(first).chain(inbox.try_iter()) {
                 match message {
                     Message::Job(job) => self.take(job),
-                    Message::Free(replaced) => drop(replaced),
+                    // It can hold what a function of the game's returned, whose `Drop` may panic.
+                    Message::Free(spent) => drop(catch_unwind(AssertUnwindSafe(|| drop(spent)))),
                 }
             }
             self.commit();

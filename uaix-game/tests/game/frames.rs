@@ -1,6 +1,8 @@
 //! Nothing blocks a frame, and nothing that was queued is lost.
 
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::{Sender, channel};
+use std::thread::{self, ThreadId};
 
 use uaix_core::Engine;
 use uaix_game::{Expect, World, WorldOptions};
@@ -29,7 +31,7 @@ fn calls_return_while_the_store_stands_still_and_never_reach_it_from_the_games_t
         ("angry".into(), "calm".into())
     );
     let callers = store.callers.lock().unwrap();
-    assert!(callers.len() == 1 && !callers.contains(&std::thread::current().id()));
+    assert!(callers.len() == 1 && !callers.contains(&thread::current().id()));
 }
 
 #[test]
@@ -113,6 +115,26 @@ fn a_panic_of_the_games_fails_one_call_and_one_of_the_stores_fails_the_rest() {
 #[test]
 fn a_world_can_be_kept_where_things_must_be_send_and_sync() {
     let (world, _, _) = open(WorldOptions::new());
-    let seen = std::thread::scope(|scope| scope.spawn(|| mood(&world, "ada")).join());
+    let seen = thread::scope(|scope| scope.spawn(|| mood(&world, "ada")).join());
     assert_eq!(seen.unwrap(), "calm");
+}
+
+#[test]
+fn results_that_were_only_borrowed_are_freed_by_the_worker() {
+    struct Telltale(Sender<ThreadId>);
+    impl Drop for Telltale {
+        fn drop(&mut self) {
+            self.0.send(thread::current().id()).unwrap();
+            panic!("the game has a bug");
+        }
+    }
+
+    let (mut world, _, _) = open(WorldOptions::new());
+    let (tell, told) = channel();
+    world.run("ada", |_| Ok(Telltale(tell))).unwrap();
+    world.flush();
+    assert_eq!(world.poll().len(), 1);
+    assert_ne!(told.recv().unwrap(), thread::current().id());
+    world.slots().unwrap();
+    assert_eq!(codes(&mut world), ["ok"]);
 }
