@@ -12,9 +12,10 @@
 //! ```
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{fmt, io, thread};
+use std::{fmt, io};
 
 use tokio::runtime::{Builder, Handle, RuntimeFlavor};
 
@@ -24,8 +25,8 @@ const WORKERS: usize = 2;
 /// A small tokio runtime, with timers and I/O, that synchronous code hands futures to.
 #[derive(Debug)]
 pub struct Runtime {
-    /// Taken on drop.
-    owned: Option<tokio::runtime::Runtime>,
+    /// Taken on drop. It is shared only for the length of a call.
+    owned: Option<Arc<tokio::runtime::Runtime>>,
 }
 
 /// Why a future gave no result. Some or all of its work may have been done.
@@ -49,13 +50,18 @@ impl Runtime {
     /// A runtime whose callers do the work, which spares each call two changes of thread.
     ///
     /// It stands still between calls, so it suits only a client that spawns no task. A caller that
-    /// is inside another runtime may not drive this one, and gets a thread for the call.
+    /// is inside another runtime may not drive this one, and borrows a pooled thread for the call.
     pub fn without_workers(name: &str) -> io::Result<Self> {
-        Self::built(&mut Builder::new_current_thread(), name)
+        // Were every thread of the pool lent, a call could not look up its server's name.
+        let threads = usize::from(u16::MAX);
+        Self::built(
+            Builder::new_current_thread().max_blocking_threads(threads),
+            name,
+        )
     }
 
     fn built(builder: &mut Builder, name: &str) -> io::Result<Self> {
-        let owned = Some(builder.thread_name(name).enable_all().build()?);
+        let owned = Some(Arc::new(builder.thread_name(name).enable_all().build()?));
         Ok(Self { owned })
     }
 
@@ -70,20 +76,19 @@ impl Runtime {
         if runtime.handle().runtime_flavor() == RuntimeFlavor::MultiThread {
             return hand_over(runtime.handle(), timeout, future);
         }
-        let future = Box::pin(future);
+        let (future, shared) = (Box::pin(future), Arc::clone(runtime));
         let drive = move || {
             let timed = async { tokio::time::timeout(timeout, future).await };
-            let outcome = catch_unwind(AssertUnwindSafe(|| runtime.block_on(timed)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| shared.block_on(timed)));
             (outcome.map_err(|_| RunError::Panicked)?).map_err(|_| RunError::TimedOut(timeout))
         };
         if Handle::try_current().is_err() {
             return drive();
         }
-        thread::scope(|scope| {
-            let thread = thread::Builder::new().spawn_scoped(scope, drive);
-            let outcome = thread.map_err(|_| RunError::NoThread)?.join();
-            outcome.unwrap_or(Err(RunError::Panicked))
-        })
+        let (reply, replied) = mpsc::sync_channel(1);
+        let lend = || runtime.spawn_blocking(move || drop(reply.send(drive())));
+        catch_unwind(AssertUnwindSafe(lend)).map_err(|_| RunError::NoThread)?;
+        replied.recv().unwrap_or(Err(RunError::Panicked))
     }
 }
 
@@ -110,7 +115,7 @@ where
 impl Drop for Runtime {
     fn drop(&mut self) {
         // A plain drop waits for the workers, which panics inside another runtime.
-        if let Some(runtime) = self.owned.take() {
+        if let Some(runtime) = self.owned.take().and_then(Arc::into_inner) {
             runtime.shutdown_background();
         }
     }

@@ -1,5 +1,6 @@
 //! A runtime is built, called and dropped wherever its caller happens to be.
 
+use std::collections::HashSet;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -81,5 +82,16 @@ fn a_call_that_waits_holds_up_no_other() {
             });
             assert_eq!((sent, waiting.join().unwrap()), (Ok(Ok(())), Ok(Ok(7))));
         });
+    }
+}
+
+#[test]
+fn calls_from_inside_a_runtime_share_threads() {
+    let outer = Builder::new_current_thread().build().unwrap();
+    let _inside = outer.enter();
+    for runtime in both() {
+        let call = |_| runtime.run(Duration::MAX, async { thread::current().id() });
+        let threads: HashSet<_> = (0..200).map(call).map(Result::unwrap).collect();
+        assert!(threads.len() < 100, "{} threads", threads.len());
     }
 }

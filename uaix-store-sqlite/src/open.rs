@@ -90,7 +90,7 @@ mod tests {
     fn a_statement_is_planned_once() {
         let folder = tempfile::tempdir().unwrap();
         let db = writer(&folder.path().join("store.db"), &SqliteOptions::new()).unwrap();
-        let sql = "SELECT value FROM uaix_rows WHERE package = ?1 AND table_name > ?2";
+        let sql = "SELECT value FROM uaix_items WHERE package = ?1 AND table_name > ?2";
         let mut select = db.prepare(sql).unwrap();
         for package in 0..3 {
             assert!(!select.exists((package, "log")).unwrap());
