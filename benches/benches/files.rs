@@ -30,6 +30,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Vec::from_iter(Dimension::ALL.iter().map(|d| d.path())),
     );
     let mut boot = |call| timed(|| members[pick(call, PACKAGES)].1.boot_with(&options).unwrap());
+    assert_eq!(
+        members[0].1.boot_with(&options)?.records().len(),
+        paths.len()
+    );
     let mut read = |call| {
         let folder = plain(pick(call, PACKAGES));
         let read = |path: &LogicalPath| fs::read(folder.join(path.as_str())).unwrap();

@@ -332,13 +332,13 @@ fn frames(world: &mut World, size: usize) -> Result<()> {
         };
         let calls = Vec::from_iter((0..CALLS).map(call));
         let begun = Instant::now();
-        // A refused call would be quicker, so a frame that lacks room only polls.
-        let has_room = world.room() > CALLS;
         for done in &world.poll() {
             saving.take_if(|ticket| *ticket == done.ticket);
             done.result.as_ref().map_err(ToString::to_string)?;
         }
-        if has_room {
+        // A refused call would be quicker, so a frame that lacks room only polls, and has collected
+        // too little for that to count.
+        if world.room() > CALLS {
             if saving.is_none() {
                 saving = Some(world.save("quick")?);
             }

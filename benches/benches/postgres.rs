@@ -55,6 +55,10 @@ fn main() -> Result<()> {
 
     let options = boot_everything();
     let mut boot = |call| timed(|| members[pick(call, PACKAGES)].1.boot_with(&options).unwrap());
+    assert_eq!(
+        members[0].1.boot_with(&options)?.records().len(),
+        Dimension::ALL.len()
+    );
     let mut read = |call| {
         let select = sqlx::query_as("SELECT path, body FROM documents WHERE package = $1");
         let rows = select.bind(pick(call, PACKAGES) as i64).fetch_all(&mut db);
@@ -68,6 +72,14 @@ fn main() -> Result<()> {
         Target::AtMost(2.5),
     )
     .report();
+    // As a service calls it: on a thread that belongs to another runtime.
+    let mut inside = |call| {
+        let _inside = runtime.enter();
+        boot(call + PACKAGES / 2)
+    };
+    let [ours, floor] = take_turns(5_000, 50, [&mut inside, &mut read]);
+    let work = "Postgres: the same startup, called from inside tokio";
+    Figure::ratio(work, &ours, &floor, Target::None).report();
 
     let mut put = |call| {
         let ((head, package), body) = (&mut members[pick(call, PACKAGES)], record(call + PACKAGES));
@@ -122,7 +134,9 @@ fn round_trips(url: &str, schema: &str) -> Result<()> {
         )
         .report();
     };
-    count("startup", &mut |_| drop(package.boot().unwrap()));
+    count("startup", &mut |_| {
+        drop(package.boot_with(&boot_everything()).unwrap())
+    });
     let voice = Dimension::Voice.path();
     let mut head = package.get(&voice)?.revision_id();
     count("write", &mut |call| {

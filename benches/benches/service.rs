@@ -230,7 +230,7 @@ impl Stock {
             all.unanswered += tally.unanswered;
         }
         let work = format!("{name}: acknowledged writes that are lost");
-        Figure::new(work, lost as f64, "writes", Target::None)
+        Figure::new(work, lost as f64, "writes", Target::AtMost(0.0))
             .detail(format_args!(
                 "of {}; {} calls were cut off or turned away",
                 all.writes.len(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use uaix_benches::Figure;
+use uaix_benches::{Figure, Target};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -17,6 +17,14 @@ fn main() -> Result<()> {
     let Some(path) = std::env::var_os("UAIX_FIGURES").map(PathBuf::from) else {
         return Ok(());
     };
+    // The arguments name the benchmarks that did not finish.
+    for name in std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+    {
+        let work = format!("The rest of the benchmark `{name}`");
+        Figure::missing(work, Target::AtMost(0.0), "it failed").report();
+    }
     let lines = std::fs::read_to_string(&path)?;
     let figures = lines
         .lines()
@@ -57,7 +65,7 @@ fn main() -> Result<()> {
 /// A bar for each figure that has a target: the share of its allowance that it uses.
 fn plot(figures: &[Figure], path: &Path) -> Result<()> {
     let share = |figure: &Figure| {
-        let share = figure.figure? / figure.target?;
+        let share = figure.figure? / figure.target.filter(|target| *target > 0.0)?;
         Some(if figure.higher_is_better {
             share.recip()
         } else {

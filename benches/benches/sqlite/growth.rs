@@ -11,7 +11,7 @@ use uaix_store_sqlite::SqliteStore;
 
 use crate::raw::Raw;
 use crate::stock::{Member, Stock};
-use crate::{BURST, Result, startups, writes};
+use crate::{BURST, Result};
 
 /// Names a database whose first package this process is to export, and do nothing else.
 pub(crate) const EXPORT: &str = "UAIX_BENCH_EXPORT";
@@ -46,38 +46,55 @@ pub(crate) fn measure(folder: &Path) -> Result<()> {
     wide(&mut Stock::new(&folder.join("wide.db"), 1)?)
 }
 
-/// Each size is measured beside a raw database of that size.
+/// Each size has a raw database of that size, and all four take turns.
 fn packages(folder: &Path) -> Result<()> {
-    let ratios = |packages| -> Result<_> {
-        let folder = tempfile::tempdir_in(folder)?;
-        let raw = Raw::new(&folder.path().join("raw.db"), packages)?;
-        let mut stock = Stock::new(&folder.path().join("uaix.db"), packages)?;
-        // The smaller size is in the system's cache, so the larger is read into it too. Closing a
-        // database's file in this process would drop SQLite's locks.
-        for name in ["raw.db", "uaix.db"] {
-            let cat = Command::new("cat")
-                .arg(folder.path().join(name))
-                .stdout(Stdio::null())
-                .status();
-            cat?.success().then_some(()).ok_or("cat failed")?;
-        }
-        let times = [
-            startups(&stock, &raw, 5 * CALLS),
-            writes(&mut stock, &raw, CALLS),
-        ];
-        Ok(times.map(|[ours, floor]| ours.over(&floor)))
+    let folder = tempfile::tempdir_in(folder)?;
+    let pair = |packages: usize| -> Result<_> {
+        let path = |side: &str| folder.path().join(format!("{side}-{packages}.db"));
+        Ok((
+            Stock::new(&path("uaix"), packages)?,
+            Raw::new(&path("raw"), packages)?,
+        ))
     };
-    let (few, many) = (ratios(1_000)?, ratios(100_000)?);
-    for (work, (few, many)) in ["startup", "write"].iter().zip(few.into_iter().zip(many)) {
-        Figure::new(
-            format!("Growth: {work}, 1,000 to 100,000 packages"),
-            many / few,
-            "×",
-            LITTLE,
-        )
-        .detail(format_args!("{many:.2}× raw beside {few:.2}× raw"))
-        .report();
+    let ((mut many, raw_many), (mut few, raw_few)) = (pair(100_000)?, pair(1_000)?);
+    // Each reads its file into the system's cache. Closing a database's file in this process would
+    // drop SQLite's locks.
+    for file in std::fs::read_dir(&folder)? {
+        let mut cat = Command::new("cat");
+        let read = cat.arg(file?.path()).stdout(Stdio::null()).status()?;
+        read.success().then_some(()).ok_or("cat failed")?;
     }
+    let report = |work: &str, [many, raw_many, few, raw_few]: [Times; 4]| {
+        let growth = many.over(&raw_many) / few.over(&raw_few);
+        let work = format!("Growth: {work}, 1,000 to 100,000 packages");
+        Figure::new(work, growth, "×", LITTLE)
+            .detail(format_args!(
+                "{many} beside {raw_many}, from {few} beside {raw_few}"
+            ))
+            .report();
+    };
+    let startups = take_turns(
+        5 * CALLS,
+        BURST,
+        [
+            &mut |call| many.boot(call),
+            &mut |call| raw_many.read(call),
+            &mut |call| few.boot(call),
+            &mut |call| raw_few.read(call),
+        ],
+    );
+    report("startup", startups);
+    let writes = take_turns(
+        CALLS,
+        BURST,
+        [
+            &mut |call| many.write(call),
+            &mut |call| raw_many.insert(call),
+            &mut |call| few.write(call),
+            &mut |call| raw_few.insert(call),
+        ],
+    );
+    report("write", writes);
     Ok(())
 }
 

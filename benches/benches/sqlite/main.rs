@@ -75,7 +75,11 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
     );
     let work = "SQLite, floor: that query and SHA-256 ÷ the query";
     Figure::ratio(work, &hashed, &floor, Target::None).report();
-    let [ours, floor] = writes(stock, raw, PACKAGES);
+    let [ours, floor] = take_turns(
+        PACKAGES,
+        BURST,
+        [&mut |call| stock.write(call), &mut |call| raw.insert(call)],
+    );
     Figure::ratio(
         "SQLite: durable write ÷ one raw durable insert",
         &ours,
@@ -83,6 +87,9 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
         Target::AtMost(1.75),
     )
     .report();
+    let work = "SQLite: the same by total time, which has the log's checkpoints";
+    let total = ours.total().div_duration_f64(floor.total());
+    Figure::new(work, total, "×", Target::None).report();
     let grown = (stock.bytes()? - imported) / (PACKAGES * uaix_benches::RECORD_BYTES) as f64;
     Figure::new(
         "SQLite: stored for each byte that is written",
@@ -118,14 +125,6 @@ fn startups(stock: &Stock, raw: &Raw, calls: usize) -> [Times; 2] {
         calls,
         BURST,
         [&mut |call| stock.boot(call), &mut |call| raw.read(call)],
-    )
-}
-
-fn writes(stock: &mut Stock, raw: &Raw, calls: usize) -> [Times; 2] {
-    take_turns(
-        calls,
-        BURST,
-        [&mut |call| stock.write(call), &mut |call| raw.insert(call)],
     )
 }
 
