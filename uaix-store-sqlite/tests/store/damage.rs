@@ -214,7 +214,7 @@ fn audit_finds_an_index_that_disagrees_with_its_table() {
         (
             "uaix_items_by_key",
             b"log\0\0\0\0\0\0\0\x02",
-            "the index of table log is wrong at row 1",
+            "the index of table log is wrong at row 29",
         ),
         // The entry of package 1 that has number 29.
         (

@@ -118,7 +118,7 @@ fn a_package_too_large_for_one_transaction_goes_whole() {
     }
     land(&store, &large);
     store.erase(&erasure(1, Target::Package)).unwrap();
-    for table in ["packages", "revisions", "rows", "slots"] {
+    for table in ["packages", "items", "slots"] {
         assert_eq!(
             place.ask::<i64>(&format!("SELECT count(*) FROM uaix_{table}")),
             0
@@ -142,8 +142,8 @@ fn the_space_of_erased_revisions_is_used_again() {
     store
         .erase(&erasure(1, Target::Revisions(history)))
         .unwrap();
-    // 371 KB were erased. These add 360 KB, in revisions and rows.
-    for sequence in 400..600 {
+    // 371 KB were erased. These add 290 KB of revisions and rows, and a quarter as much in keys.
+    for sequence in 400..560 {
         land(&store, &usual_write(1, sequence));
     }
     assert!(place.bytes() <= before, "{} > {before}", place.bytes());

@@ -13,14 +13,18 @@ fn ten_thousand_writes_grow_the_files_by_under_30_mb() {
     let place = Place::new();
     let store = place.open();
     persona(&store, 1);
+    let bytes = || -> u64 {
+        let files = fs::read_dir(place.folder.path()).unwrap();
+        files
+            .map(|file| file.unwrap().metadata().unwrap().len())
+            .sum()
+    };
+    let before = bytes();
     for sequence in 2..10_002 {
         land(&store, &usual_write(1, sequence));
     }
-    let files = fs::read_dir(place.folder.path()).unwrap();
-    let bytes: u64 = files
-        .map(|file| file.unwrap().metadata().unwrap().len())
-        .sum();
-    assert!(bytes < 30_000_000, "{bytes}");
+    let grown = bytes() - before;
+    assert!(grown < 30_000_000, "{grown}");
 }
 
 /// The mean number of pages that `write` adds to the log.
