@@ -155,7 +155,7 @@ impl Propose {
 /// Retract or replace an assertion, change the terms, or move the profile to the right subject
 ///
 /// FILE is JSON: {"correction":"retract","assertion":ID}, {"correction":"replace","assertion":ID,
-/// "with":ASSERTION}, {"correction":"terms","terms":{"recipients":[NAME]}} or
+/// "with":ASSERTION}, {"correction":"terms","terms":{"recipients":["narrator"]}} or
 /// {"correction":"rebind","to":"ISSUER:ID"}.
 #[derive(Debug, Args)]
 #[command(after_help = "\
