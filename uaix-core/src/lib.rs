@@ -53,6 +53,7 @@
 //! | Let other code in | [`Grant`], [`Token`], [`Master`], [`Lease`], [`Sensitivity`] |
 //! | Write a backend | [`store`] |
 
+mod check;
 mod engine;
 mod environment;
 mod error;
@@ -62,6 +63,7 @@ mod record;
 mod startup;
 pub mod store;
 
+pub use check::{CheckReport, FileReport, FileState};
 pub use engine::{
     Acceptance, Decision, Destination, Disposal, Disposed, Expect, Hold, MemoryDraft,
     MemorySnapshot, ReviewPolicy, Subject, SubjectStatus, Submission, Ticket, Verdict, Wrote,
@@ -79,8 +81,8 @@ pub use environment::{Environment, SystemEnvironment, Timestamp};
 pub use error::{Error, Problem, ProblemKind, Result, StaleWrite};
 pub use package::medium::Folder;
 pub use package::{
-    AdoptOptions, CheckReport, Declaration, FileReport, FileState, Note, NoteKind, Package,
-    Profile, PublicKey, ScopeTrigger, Signature, SigningKey, Standing,
+    AdoptOptions, Declaration, Note, NoteKind, Package, Profile, PublicKey, ScopeTrigger,
+    Signature, SigningKey, Standing,
 };
 pub use record::{
     Authority, Binding, CheckpointName, Confidence, Content, Conversion, CredentialId, Digest,

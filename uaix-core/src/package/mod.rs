@@ -1,6 +1,5 @@
 //! Packages as files: folders, `.uaix` archives and bytes in memory. No store is involved.
 
-mod check;
 mod checksum_list;
 pub(crate) mod declaration;
 mod inheritance;
@@ -12,13 +11,12 @@ mod options;
 mod profile;
 mod seal;
 pub(crate) mod signature;
-mod survey;
+pub(crate) mod survey;
 
 use std::io::{Cursor, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-pub use check::{CheckReport, FileReport, FileState};
 pub use declaration::{Declaration, Standing};
 pub(crate) use inheritance::inherit_level;
 use manifest::{Entry, Manifest};
@@ -33,7 +31,6 @@ use survey::{Mode, Survey};
 use crate::record::{
     Binding, Content, Identity, LogicalPath, ManifestRevision, PackageId, Record, Sensitivity, path,
 };
-use crate::startup::{self, BootOptions, Packet};
 use crate::{Error, Result};
 
 /// A whole package in memory, every byte of it verified.
@@ -162,7 +159,7 @@ impl Package {
             .filter_map(move |file| file.disclose(clearance))
     }
 
-    fn record(&self, identity: &Arc<Identity>, index: usize) -> Record {
+    pub(crate) fn record(&self, identity: &Arc<Identity>, index: usize) -> Record {
         let (entry, content) = (&self.manifest.entries[index], self.contents[index].clone());
         let mut record = Record::new(identity, entry.revision.clone(), entry.state(), content);
         record.metadata.redacted = entry.redacted;
@@ -178,25 +175,6 @@ impl Package {
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&Entry, &Content)> {
         self.manifest.entries.iter().zip(&self.contents)
-    }
-
-    /// Starts the persona: all of its records, or an error.
-    pub fn boot(&self) -> Result<Packet> {
-        self.boot_with(&BootOptions::new())
-    }
-
-    /// [`boot`](Self::boot), with triggers or a lower clearance.
-    pub fn boot_with(&self, options: &BootOptions) -> Result<Packet> {
-        let manifest = &self.manifest;
-        if manifest.redaction.is_some_and(|r| r.blocks_startup) {
-            return Err(Error::CannotBoot(vec![startup::hidden_problem()]));
-        }
-        let heads = manifest.entries.iter().map(|e| (&e.revision, e.state()));
-        let plan = startup::Plan::new(&manifest.declaration, heads, options)?;
-        let identity = Arc::new(manifest.identity());
-        let wanted = plan.wanted().iter();
-        let records = wanted.map(|&index| self.record(&identity, index)).collect();
-        plan.finish(identity, manifest.manifest_revision, records)
     }
 
     /// The `.uaix` archive. The same package always gives the same bytes.

@@ -127,7 +127,7 @@ named_enum! {
 }
 
 impl ScopeTrigger {
-    pub(super) fn file(self) -> Option<StandardFile> {
+    pub(crate) fn file(self) -> Option<StandardFile> {
         Some(match self {
             Self::Code => CodingStandards,
             Self::Stack => Stack,

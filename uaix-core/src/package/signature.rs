@@ -269,7 +269,7 @@ impl Package {
     }
 }
 
-pub(super) fn check_trust(signers: &[PublicKey], trusted: &[PublicKey]) -> Result<()> {
+pub(crate) fn check_trust(signers: &[PublicKey], trusted: &[PublicKey]) -> Result<()> {
     if signers.iter().any(|key| trusted.contains(key)) {
         return Ok(());
     }

@@ -3,6 +3,7 @@
 //! Folders, archives and stores all boot through [`Plan`], so they cannot disagree.
 
 mod conduct;
+mod files;
 mod interner;
 mod macros;
 mod packet;

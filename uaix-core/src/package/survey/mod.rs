@@ -17,7 +17,7 @@ use crate::{Error, Problem, ProblemKind, Result, limits};
 
 /// How files that no manifest accounts for are treated.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     /// There must be a manifest, and it must be right.
     Open,
     /// If there is a manifest it must be right; otherwise the files are taken in.
@@ -27,10 +27,10 @@ pub(super) enum Mode {
 }
 
 /// What was found in a medium.
-pub(super) struct Survey {
+pub(crate) struct Survey {
     /// The files that had no problem.
-    pub(super) package: Package,
-    pub(super) problems: Vec<Problem>,
+    pub(crate) package: Package,
+    pub(crate) problems: Vec<Problem>,
     /// The records whose bytes in the medium are not yet those of the package.
     pub(super) converted: Vec<(LogicalPath, Content)>,
 }
@@ -47,7 +47,7 @@ struct Surveyor<'a> {
 }
 
 impl Survey {
-    pub(super) fn of_path(path: &Path, mode: Mode, options: &AdoptOptions) -> Result<Self> {
+    pub(crate) fn of_path(path: &Path, mode: Mode, options: &AdoptOptions) -> Result<Self> {
         let origin = Origin::Path(path.to_owned());
         let mut survey = Self::new(&mut *origin.open()?, mode, options)?;
         if options.binding.is_none() && !survey.package.sealed {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::signature::check_trust;
-use super::survey::{Mode, Survey};
-use super::{AdoptOptions, Note, Package, PublicKey, ScopeTrigger, Standing};
+use crate::package::signature::check_trust;
+use crate::package::survey::{Mode, Survey};
+use crate::package::{AdoptOptions, Note, Package, PublicKey, ScopeTrigger, Standing};
 use crate::record::registry::Role;
 use crate::record::{
     LogicalPath, MediaType, PackageId, ProfileName, RecordState, Sensitivity, SortKey, named_enum,
