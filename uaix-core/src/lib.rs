@@ -59,6 +59,7 @@ mod environment;
 mod error;
 pub mod limits;
 mod package;
+mod problem;
 mod record;
 mod startup;
 pub mod store;
@@ -78,12 +79,13 @@ pub use engine::{
 };
 pub use engine::{Batch, Epoch, Loaded, Patched, Slot, Template};
 pub use environment::{Environment, SystemEnvironment, Timestamp};
-pub use error::{Error, Problem, ProblemKind, Result, StaleWrite};
+pub use error::{Error, Result, StaleWrite};
 pub use package::medium::Folder;
 pub use package::{
     AdoptOptions, Declaration, Note, NoteKind, Package, Profile, PublicKey, ScopeTrigger,
     Signature, SigningKey, Standing,
 };
+pub use problem::{Problem, ProblemKind};
 pub use record::{
     Authority, Binding, CheckpointName, Confidence, Content, Conversion, CredentialId, Digest,
     Dimension, IdempotencyKey, Json, LeaseId, LogName, LogicalPath, ManifestRevision, MediaType,

@@ -2,7 +2,7 @@
 //!
 //! Work that would pass one is refused with [`ProblemKind::Limit`], and nothing is written.
 
-use crate::error::{Problem, ProblemKind};
+use crate::{Problem, ProblemKind};
 
 /// The most bytes in one file.
 pub const FILE_BYTES: u64 = 16 << 20;

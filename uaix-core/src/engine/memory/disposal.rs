@@ -9,11 +9,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::tombstones::Tombstone;
-use super::{Doomed, EntryId, Expect, MemoryEntry, Subject, Tombstones, audit_log};
+use super::{Doomed, EntryId, Expect, Hold, MemoryEntry, Subject, Tombstones, audit_log};
 use crate::engine::authority::{Access, Need};
 use crate::engine::storage::{Rows, View, tables};
 use crate::record::{Authority, Binding, Digest, PackageId, Reason, RevisionId};
-use crate::store::Target;
 use crate::{Error, Project, Result, StoredPackage, Timestamp, limits};
 
 /// What a project keeps of a disposal.
@@ -28,18 +27,6 @@ pub struct Disposal {
     pub authority: Authority,
     /// The hash of its reason, whose words could name the subject.
     pub reason_sha256: Digest,
-}
-
-/// An order to keep what is known of a subject.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Hold {
-    /// When it was placed.
-    pub at: Timestamp,
-    /// By whom.
-    pub authority: Authority,
-    /// Why.
-    pub reason: Reason,
 }
 
 /// Where a subject stands in a project.
@@ -124,27 +111,6 @@ impl View {
             hold: self.of_subject(tables::HOLDS, subject)?,
         })
     }
-
-    /// Fails if `subject` is under a hold, or if erasing it would take entries of someone who is.
-    fn require_no_hold(&self, subject: Digest, survey: &Survey) -> Result<()> {
-        let refuse = |whom: &str, hold: Hold| {
-            Err(Error::OnHold(format!(
-                "nothing was erased, since {} has put {whom} under a hold ({}); release that first",
-                hold.authority, hold.reason
-            )))
-        };
-        if let Some(hold) = self.of_subject(tables::HOLDS, subject)? {
-            return refuse("the subject", hold);
-        }
-        for row in Rows::all(self, tables::HOLDS) {
-            let row = row?;
-            if survey.subjects.contains(&self.subject_of(&row)?) {
-                let whom = "someone else, whom some of the same entries are about,";
-                return refuse(whom, self.decode(&row.value, "a hold")?);
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Project {
@@ -154,34 +120,6 @@ impl Project {
             .reserved()?
             .map(|view| view.subject_status(subject.digest()));
         Ok(status.transpose()?.unwrap_or_default())
-    }
-
-    /// Makes [`dispose`](Self::dispose) refuse `subject`, and anyone who shares an entry with it,
-    /// until the hold is released. A hold that it is under already stays, and is returned.
-    pub fn hold(&self, subject: &Subject, authority: &Authority, reason: &Reason) -> Result<Hold> {
-        self.write_reserved(None, |draft| {
-            if let Some(hold) = draft.of_subject(tables::HOLDS, subject.digest())? {
-                return Ok(hold);
-            }
-            let hold = Hold {
-                at: draft.now,
-                authority: authority.clone(),
-                reason: reason.clone(),
-            };
-            draft.put_of_subject(tables::HOLDS, subject.digest(), &hold)?;
-            Ok(hold)
-        })
-    }
-
-    /// Erases the hold on `subject`, and returns it if there was one.
-    pub fn release_hold(&self, subject: &Subject) -> Result<Option<Hold>> {
-        let Some(reserved) = self.reserved()? else {
-            return Ok(None);
-        };
-        let hold = reserved.of_subject(tables::HOLDS, subject.digest())?;
-        let key = subject.digest().as_bytes().to_vec();
-        reserved.erase(Target::Rows(tables::HOLDS, vec![key]))?;
-        Ok(hold)
     }
 
     /// Erases every entry that is [about](crate::NewEntry::about) `subject`, from every package and
@@ -212,7 +150,7 @@ impl Project {
         })?;
         let request = self.request(&("dispose", subject, expect, authority, reason));
         let disposal = self.write_reserved(Some(request), |draft| {
-            draft.require_no_hold(subject, &survey)?;
+            draft.require_no_hold(subject, &survey.subjects)?;
             let last = draft.of_subject::<Tombstone>(tables::DISPOSED, subject)?;
             expect.check(last.as_ref().map(|last| last.disposal.id), "the subject")?;
             let mut sources = survey.sources.clone();
