@@ -6,10 +6,11 @@
 use std::io::Cursor;
 use std::time::Duration;
 
+use uaix_core::memory::Verdict;
 use uaix_core::store::MemoryStore;
 use uaix_core::{
     AdoptOptions, Digest, Engine, Environment, Grant, IdempotencyKey, Package, PromptOptions,
-    Result, Scope, SystemEnvironment as Clock, Verdict,
+    Result, Scope, SystemEnvironment as Clock,
 };
 use uaix_interop::envelope::{
     self, AckState, Acknowledgement, Artifact, Check, Delivery, Envelope, EnvelopeBuilder,

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use uaix_core::memory::Verdict;
 use uaix_core::store::Store;
 use uaix_core::{
-    AdoptOptions, Engine, Expect, ForkKind, Package, Project, Subject, SystemEnvironment, Verdict,
+    AdoptOptions, Engine, Expect, ForkKind, Package, Project, Subject, SystemEnvironment,
 };
 use uaix_interop::envelope::{Envelope, MemoryProposal, Party, ProposedNote, SourceType};
 use uaix_memory::entity::{

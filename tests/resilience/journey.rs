@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use uaix_core::{AdoptOptions, Grant, NewEntry, Package, StoredPackage};
+use uaix_core::memory::NewEntry;
+use uaix_core::{AdoptOptions, Grant, Package, StoredPackage};
 
 use crate::backend::{Backend, Place};
 

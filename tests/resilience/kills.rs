@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+use uaix_core::memory::NewEntry;
 use uaix_core::{
-    AdoptOptions, Environment, Error, ForkKind, Moment, NewEntry, Package, Project, Result,
-    StoredPackage, SystemEnvironment,
+    AdoptOptions, Environment, Error, ForkKind, Moment, Package, Project, Result, StoredPackage,
+    SystemEnvironment,
 };
 
 use crate::backend::{Backend, Place};

@@ -5,9 +5,8 @@ use std::io::Cursor;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use uaix_core::{
-    AdoptOptions, EntryId, Error, NewEntry, Package, Project, Result, StoredPackage, Template,
-};
+use uaix_core::memory::NewEntry;
+use uaix_core::{AdoptOptions, EntryId, Error, Package, Project, Result, StoredPackage, Template};
 
 use crate::backend::{Backend, Place};
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use tokio::runtime::Runtime;
 use uaix_conformance::service::Target;
-use uaix_core::store::{Erased, Index, PackageKey};
+use uaix_core::memory::{Erased, Index};
+use uaix_core::store::PackageKey;
 use uaix_core::{AdoptOptions, Engine, Grant, Master, Package, Result, Sequence, StoredPackage};
 use uaix_http::client::Client;
 use uaix_http::{PublicUrl, Service, ServiceBuilder};

@@ -4,7 +4,8 @@
 
 use std::process::Stdio;
 
-use uaix_core::{AdoptOptions, ForkKind, NewEntry, Package, Project, Result, StoredPackage};
+use uaix_core::memory::NewEntry;
+use uaix_core::{AdoptOptions, ForkKind, Package, Project, Result, StoredPackage};
 
 use crate::backend::{Backend, Place};
 

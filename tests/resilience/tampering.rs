@@ -1,6 +1,7 @@
 //! With an integrity key, what plain SQL changes in SQLite is found when it is read.
 
-use uaix_core::{AdoptOptions, Engine, IntegrityKey, NewEntry, Package, Result, StoredPackage};
+use uaix_core::memory::NewEntry;
+use uaix_core::{AdoptOptions, Engine, IntegrityKey, Package, Result, StoredPackage};
 
 use crate::backend::{Backend, Place};
 

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use uaix_core::memory::NewEntry;
 use uaix_core::{
-    AdoptOptions, EntryId, ForkKind, Moment, NewEntry, Package, Project, RecordState, RevisionId,
+    AdoptOptions, EntryId, ForkKind, Moment, Package, Project, RecordState, RevisionId,
     StoredPackage,
 };
 

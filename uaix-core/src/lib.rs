@@ -58,6 +58,7 @@ mod engine;
 mod environment;
 mod error;
 pub mod limits;
+pub mod memory;
 mod package;
 mod problem;
 mod record;
@@ -66,18 +67,13 @@ pub mod store;
 
 pub use check::{CheckReport, FileReport, FileState};
 pub use engine::{
-    Acceptance, Decision, Destination, Disposal, Disposed, Expect, Hold, MemoryDraft,
-    MemorySnapshot, ReviewPolicy, Subject, SubjectStatus, Submission, Ticket, Verdict, Wrote,
+    Batch, BootstrapOptions, Bootstrapped, ChangeKind, Checkpoint, Choice, Conflict,
+    ConflictBundle, Copied, Credential, Derivation, Difference, Engine, EngineBuilder, EntryId,
+    Epoch, Expect, ForkKind, ForkOrigin, Grant, HeadMove, History, ImportAction, ImportOptions,
+    ImportOutcome, ImportReceipt, ImportedFile, IntegrityKey, Issued, Lease, Loaded, Log, LogEntry,
+    Master, Moment, Operation, PastRevision, Patched, Project, Pruned, PutOptions, Readback,
+    Resolution, Scope, Slot, Status, StoredPackage, Subject, Template, Token, Verification,
 };
-pub use engine::{
-    Appended, BootstrapOptions, Bootstrapped, ChangeKind, Checkpoint, Choice, Conflict,
-    ConflictBundle, Copied, Credential, Derivation, Difference, Engine, EngineBuilder, Entries,
-    EntryId, ForkKind, ForkOrigin, Grant, HeadMove, History, ImportAction, ImportOptions,
-    ImportOutcome, ImportReceipt, ImportedFile, IntegrityKey, Issued, Lease, Log, LogEntry, Master,
-    MemoryEntry, Moment, NewEntry, Operation, Outlook, PastRevision, Project, Pruned, PutOptions,
-    Readback, Resolution, Scope, Status, StoredPackage, Token, Verification,
-};
-pub use engine::{Batch, Epoch, Loaded, Patched, Slot, Template};
 pub use environment::{Environment, SystemEnvironment, Timestamp};
 pub use error::{Error, Result, StaleWrite};
 pub use package::medium::Folder;

@@ -39,7 +39,7 @@ strings! {
     Scope: |string| string.enum_values(names!(uaix_core::Scope));
     Sha256: |string| string.pattern(Some("^[0-9a-f]{64}$"));
     Trigger: |string| string.enum_values(names!(uaix_core::Trigger));
-    Verdict: |string| string.enum_values(names!(uaix_core::Verdict));
+    Verdict: |string| string.enum_values(names!(uaix_core::memory::Verdict));
 }
 
 /// The types of entity profiles, which come with a JSON Schema of their own.

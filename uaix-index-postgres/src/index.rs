@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use sqlx::PgPool;
 use uaix_core::EntryId;
-use uaix_core::store::{Erased, PackageKey, StoreErrorKind, StoreResult};
+use uaix_core::memory::Erased;
+use uaix_core::store::{PackageKey, StoreErrorKind, StoreResult};
 use uaix_memory::Model;
 use uaix_memory::index::{Batch, Position, Posting, SearchIndex, Shelf};
 use uaix_postgres::{Client, PostgresOptions};

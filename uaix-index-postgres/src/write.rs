@@ -1,7 +1,8 @@
 //! Writes and erasures. Each is one call of a function in the schema.
 
 use sqlx::{PgConnection, Row};
-use uaix_core::store::{Erased, PackageKey, StoreResult};
+use uaix_core::memory::Erased;
+use uaix_core::store::{PackageKey, StoreResult};
 use uaix_memory::index::{Batch, Shelf};
 use uaix_postgres::{Client, Doubt, Job, Result, Statement, only, uuid};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use uaix_core::store::{Erased, Index};
+use uaix_core::memory::{Erased, Index};
 use uaix_core::{EntryId, IdempotencyKey, Result, Sequence, StoredPackage, limits};
 
 use crate::index::{Progress, key_of};

@@ -1,9 +1,7 @@
 //! Memory proposals from other agents. A packet is recorded and held; nothing in it is acted on.
 
-use uaix_core::{
-    Destination, EntryId, MemoryDraft, NewEntry, Problem, ProblemKind, Reason, Result, Sensitivity,
-    Subject, Ticket,
-};
+use uaix_core::memory::{Destination, MemoryDraft, NewEntry, Ticket};
+use uaix_core::{EntryId, Problem, ProblemKind, Reason, Result, Sensitivity, Subject};
 use uaix_interop::envelope::{
     Body, Envelope, Proposed, ProposedAssertion, ProposedNote, SourceType, UtcTime,
 };

@@ -3,9 +3,10 @@
 //! The mechanism is the engine's, which is why no token can go around it.
 
 use serde::{Deserialize, Serialize};
+use uaix_core::memory::{Decision, Destination, MemoryEntry, Submission, Verdict, Wrote};
 use uaix_core::{
-    Authority, Decision, Destination, EntryId, LogName, LogicalPath, MemoryEntry, PackageId,
-    Result, RevisionId, Sensitivity, StoredPackage, Subject, Submission, Verdict, Wrote,
+    Authority, EntryId, LogName, LogicalPath, PackageId, Result, RevisionId, Sensitivity,
+    StoredPackage, Subject,
 };
 use uaix_interop::envelope::Envelope;
 

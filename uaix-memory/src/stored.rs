@@ -3,10 +3,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use uaix_core::{
-    Destination, Error, LogName, MemoryEntry, NewEntry, PackageId, Problem, ProblemKind, Result,
-    limits,
-};
+use uaix_core::memory::{Destination, MemoryEntry, NewEntry};
+use uaix_core::{Error, LogName, PackageId, Problem, ProblemKind, Result, limits};
 use uaix_interop::secrets;
 
 use crate::item::Labels;

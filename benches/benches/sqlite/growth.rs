@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use uaix_benches::{Figure, Target, Times, memory, record, take_turns, timed};
-use uaix_core::{AdoptOptions, Dimension, Engine, NewEntry, Package, limits};
+use uaix_core::memory::NewEntry;
+use uaix_core::{AdoptOptions, Dimension, Engine, Package, limits};
 use uaix_store_sqlite::SqliteStore;
 
 use crate::raw::Raw;

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use uaix_core::store::{Erased, PackageKey};
+use uaix_core::memory::Erased;
+use uaix_core::store::PackageKey;
 use uaix_core::{PackageId, ProjectId};
 use uaix_memory::index::SearchIndex;
 

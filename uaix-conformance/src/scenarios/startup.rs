@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use uaix_core::store::{Erased, Index, PackageKey};
+use uaix_core::memory::{Erased, Index, NewEntry};
+use uaix_core::store::PackageKey;
 use uaix_core::{
-    BootOptions, Dimension, Engine, Environment, NewEntry, ProblemKind, RecordState, Result,
-    Sequence, StoredPackage, SystemEnvironment, Timestamp, Trigger,
+    BootOptions, Dimension, Engine, Environment, ProblemKind, RecordState, Result, Sequence,
+    StoredPackage, SystemEnvironment, Timestamp, Trigger,
 };
 
 use super::persona::{self, VALUES, VOICE};

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use uaix_core::{Digest, Engine, ForkKind, IntegrityKey, NewEntry, Package, StoredPackage, limits};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Digest, Engine, ForkKind, IntegrityKey, Package, StoredPackage, limits};
 
 use super::persona::{self, MOOD, VOICE};
 use super::{NAME, has_revisions, holds, import, refused, set};

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use uaix_conformance::index::Case;
-use uaix_core::store::{Erased, PackageKey, StoreError, StoreErrorKind, StoreResult};
+use uaix_core::memory::Erased;
+use uaix_core::store::{PackageKey, StoreError, StoreErrorKind, StoreResult};
 use uaix_core::{EntryId, ProjectId, Sensitivity};
 use uaix_memory::index::{Batch, Position, Posting, SearchIndex, Shelf};
 use uaix_memory::{EmbeddedIndex, Model};

@@ -50,9 +50,9 @@ pub use import::{
     Derivation, ImportAction, ImportOptions, ImportOutcome, ImportReceipt, ImportedFile,
 };
 pub use memory::{
-    Acceptance, Appended, Decision, Destination, Disposal, Disposed, Entries, EntryId, Expect,
-    Hold, MemoryDraft, MemoryEntry, MemorySnapshot, NewEntry, Outlook, ReviewPolicy, Subject,
-    SubjectStatus, Submission, Ticket, Verdict, Wrote,
+    Acceptance, Appended, Decision, Destination, Disposal, Disposed, Entries, EntryId, Erased,
+    Expect, Hold, Index, MemoryDraft, MemoryEntry, MemorySnapshot, NewEntry, Outlook, ReviewPolicy,
+    Subject, SubjectStatus, Submission, Ticket, Verdict, Wrote,
 };
 pub use project::Project;
 pub use prune::Pruned;
@@ -65,7 +65,7 @@ pub use world::{Epoch, Loaded, Patched, Slot, Template};
 pub use write::PutOptions;
 
 use crate::record::ProjectId;
-use crate::store::{Index, Store};
+use crate::store::Store;
 use crate::{Environment, Result, SystemEnvironment};
 
 /// Keeps packages in a [`Store`]. It is cheap to clone, and safe to share among threads.

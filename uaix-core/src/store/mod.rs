@@ -7,7 +7,6 @@
 mod checkout;
 mod commit;
 mod error;
-mod index;
 mod keys;
 mod memory;
 mod query;
@@ -22,7 +21,6 @@ pub use commit::{
     Target,
 };
 pub use error::{StoreError, StoreErrorKind};
-pub use index::{Erased, Index};
 pub use keys::{Incarnation, PackageKey, RevisionRef, Table, Version};
 pub use memory::MemoryStore;
 pub use query::{

@@ -1,6 +1,7 @@
 //! Writes that share a transaction, and the epoch that keeps them from outliving a load.
 
-use uaix_core::{Batch, NewEntry, Result};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Batch, Result};
 
 use crate::fixture::*;
 use crate::wiretap::{Call, Fault};

@@ -1,8 +1,9 @@
 //! Masters and bootstrap.
 
+use uaix_core::memory::NewEntry;
 use uaix_core::{
-    Binding, BootstrapOptions, Bootstrapped, ForkKind, Grant, ImportOutcome, Master, NewEntry,
-    Result, Scope, Sensitivity, Token,
+    Binding, BootstrapOptions, Bootstrapped, ForkKind, Grant, ImportOutcome, Master, Result, Scope,
+    Sensitivity, Token,
 };
 
 use crate::fixture::*;

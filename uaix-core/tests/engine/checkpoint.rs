@@ -1,6 +1,7 @@
 //! Checkpoints, rewind and the timeline.
 
-use uaix_core::{Choice, NewEntry};
+use uaix_core::Choice;
+use uaix_core::memory::NewEntry;
 
 use crate::fixture::*;
 

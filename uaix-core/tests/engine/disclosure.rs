@@ -1,8 +1,8 @@
 //! What a reader below full clearance gets from a store, and cannot do to it.
 
+use uaix_core::memory::NewEntry;
 use uaix_core::{
-    Digest, Grant, ImportOptions, Moment, NewEntry, Package, PutOptions, Sensitivity, Sequence,
-    StoredPackage,
+    Digest, Grant, ImportOptions, Moment, Package, PutOptions, Sensitivity, Sequence, StoredPackage,
 };
 
 use crate::fixture::*;

@@ -3,10 +3,9 @@
 use std::io::Cursor;
 use std::sync::mpsc;
 
+use uaix_core::memory::{Disposed, NewEntry};
 use uaix_core::store::{NewRow, Table};
-use uaix_core::{
-    Disposed, Expect, ForkKind, NewEntry, Package, Project, Result, StoredPackage, Subject, limits,
-};
+use uaix_core::{Expect, ForkKind, Package, Project, Result, StoredPackage, Subject, limits};
 
 use crate::fixture::{LOG, Shorthand, World, code, persona};
 use crate::wiretap::{Call, Fault, key_of};

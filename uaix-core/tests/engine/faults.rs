@@ -1,6 +1,7 @@
 //! Each call of the store fails in turn, in each way, during each kind of work.
 
-use uaix_core::{BootstrapOptions, ForkKind, Master, NewEntry, Package, Result, StoredPackage};
+use uaix_core::memory::NewEntry;
+use uaix_core::{BootstrapOptions, ForkKind, Master, Package, Result, StoredPackage};
 
 use crate::fixture::*;
 use crate::transfer::lived_in;

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use tempfile::TempDir;
+use uaix_core::memory::NewEntry;
 use uaix_core::{
-    AdoptOptions, Engine, EngineBuilder, Environment, Grant, Metadata, NewEntry, Package, Profile,
-    Project, Result, RevisionId, StoredPackage, SystemEnvironment, Timestamp,
+    AdoptOptions, Engine, EngineBuilder, Environment, Grant, Metadata, Package, Profile, Project,
+    Result, RevisionId, StoredPackage, SystemEnvironment, Timestamp,
 };
 
 use crate::wiretap::Wiretap;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use uaix_core::{Binding, Environment, Grant, NewEntry, Scope};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Binding, Environment, Grant, Scope};
 
 use crate::fixture::*;
 use crate::wiretap::Call;

@@ -1,6 +1,7 @@
 //! Memory logs, pools and forgetting.
 
-use uaix_core::{Binding, ForkKind, Grant, NewEntry, Package, Scope, Sensitivity, limits};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Binding, ForkKind, Grant, Package, Scope, Sensitivity, limits};
 
 use crate::fixture::*;
 use crate::wiretap::{Call, Fault};

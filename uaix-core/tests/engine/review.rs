@@ -1,9 +1,7 @@
 //! What is held reaches its log or record only through a reviewer, and only once.
 
-use uaix_core::{
-    Destination, EntryId, ForkKind, Grant, NewEntry, Package, Scope, Sensitivity, StoredPackage,
-    Submission, Verdict, Wrote,
-};
+use uaix_core::memory::{Destination, NewEntry, Submission, Verdict, Wrote};
+use uaix_core::{EntryId, ForkKind, Grant, Package, Scope, Sensitivity, StoredPackage};
 
 use crate::fixture::{IDENTITY, LOG, Shorthand, VOICE, World, code};
 use crate::wiretap::Call;

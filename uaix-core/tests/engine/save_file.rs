@@ -2,7 +2,8 @@
 
 use std::io::{Cursor, Read, Write};
 
-use uaix_core::{ForkKind, NewEntry, Project, PutOptions, Result, Slot};
+use uaix_core::memory::NewEntry;
+use uaix_core::{ForkKind, Project, PutOptions, Result, Slot};
 
 use crate::fixture::*;
 use crate::saves::{dispose, learn, loaded, played};

@@ -1,6 +1,7 @@
 //! Save slots over a whole project.
 
-use uaix_core::{Expect, NewEntry, Package, Project, StoredPackage};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Expect, Package, Project, StoredPackage};
 
 use crate::fixture::*;
 use crate::wiretap::{Call, Fault};

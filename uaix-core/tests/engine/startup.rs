@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use uaix_core::store::{Erased, Index, PackageKey};
+use uaix_core::memory::{Erased, Index};
+use uaix_core::store::PackageKey;
 use uaix_core::{
     BootOptions, Package, ProblemKind, Result, Sensitivity, Sequence, StoredPackage, Trigger,
 };

@@ -1,8 +1,9 @@
 //! Copies, full exports and their restores.
 
+use uaix_core::memory::NewEntry;
 use uaix_core::{
-    AdoptOptions, Copied, Digest, Grant, ImportOptions, ImportOutcome, Json, NewEntry, NoteKind,
-    Package, StoredPackage,
+    AdoptOptions, Copied, Digest, Grant, ImportOptions, ImportOutcome, Json, NoteKind, Package,
+    StoredPackage,
 };
 
 use crate::fixture::*;

@@ -3,7 +3,8 @@
 use axum::Json;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
-use uaix_core::{EntryId, Reason, Verdict, Wrote};
+use uaix_core::memory::{Verdict, Wrote};
+use uaix_core::{EntryId, Reason};
 use uaix_memory::entity::Class;
 use uaix_memory::{Candidate, Review};
 use utoipa::{IntoParams, ToSchema};

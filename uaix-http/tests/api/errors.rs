@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use uaix_core::store::{Erased, Index, MemoryStore, PackageKey, StoreError, StoreErrorKind};
+use uaix_core::memory::{Erased, Index};
+use uaix_core::store::{MemoryStore, PackageKey, StoreError, StoreErrorKind};
 use uaix_core::{Engine, Error, Problem, ProblemKind, Result, Sequence, StoredPackage};
 use uaix_http::Limits;
 

@@ -1,6 +1,7 @@
 //! Creating the tables, their format, and what a database may lack.
 
-use uaix_core::store::{Erased, PackageKey, StoreErrorKind};
+use uaix_core::memory::Erased;
+use uaix_core::store::{PackageKey, StoreErrorKind};
 use uaix_core::{PackageId, ProjectId};
 use uaix_index_postgres::PostgresIndex;
 use uaix_memory::Note;

@@ -1,9 +1,8 @@
 //! The record of who was shown or refused what. It has ids, and nothing that was asserted.
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{
-    Authority, EntryId, MemoryDraft, MemoryEntry, MemorySnapshot, Result, Sensitivity,
-};
+use uaix_core::memory::{MemoryDraft, MemoryEntry, MemorySnapshot};
+use uaix_core::{Authority, EntryId, Result, Sensitivity};
 
 use super::{EntityProfile, Purpose, Recipient};
 use crate::{Time, stored};

@@ -1,7 +1,8 @@
 //! What every write to a profile states, and what is kept of that.
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{Authority, EntryId, Expect, MemoryDraft, Problem, Reason, Result};
+use uaix_core::memory::MemoryDraft;
+use uaix_core::{Authority, EntryId, Expect, Problem, Reason, Result};
 
 use crate::Time;
 

@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{
-    EntryId, Error, MemoryDraft, NewEntry, Problem, ProblemKind, Reason, Result, Sensitivity,
-    Subject, Verdict,
-};
+use uaix_core::memory::{MemoryDraft, NewEntry, Verdict};
+use uaix_core::{EntryId, Error, Problem, ProblemKind, Reason, Result, Sensitivity, Subject};
 
 use super::journal::{Amended, Amendment, Asserted, CORRECTIONS, Event, PROFILES};
 use super::{Action, Assertion, AuditRecord, Change, Dossier, EntityProfile, Terms};

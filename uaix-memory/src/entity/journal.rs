@@ -5,7 +5,8 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use uaix_core::{EntryId, MemoryEntry, MemorySnapshot, NewEntry, PackageId, Reason, Result};
+use uaix_core::memory::{MemoryEntry, MemorySnapshot, NewEntry};
+use uaix_core::{EntryId, PackageId, Reason, Result};
 use uaix_core::{Problem, Sensitivity, Subject};
 
 use super::{Assertion, Attribution, Class, Purpose, Terms};

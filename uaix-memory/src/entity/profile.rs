@@ -1,9 +1,9 @@
 //! [`EntityProfile`]: registering one, proposing to it, and reviewing what was proposed.
 
 use serde::{Deserialize, Serialize};
+use uaix_core::memory::{Destination, MemorySnapshot, NewEntry, Submission, Verdict, Wrote};
 use uaix_core::{
-    Destination, EntryId, Error, MemorySnapshot, NewEntry, Problem, ProblemKind, Reason, Result,
-    Sensitivity, StoredPackage, Subject, Submission, Verdict, Wrote,
+    EntryId, Error, Problem, ProblemKind, Reason, Result, Sensitivity, StoredPackage, Subject,
 };
 
 use super::journal::{Asserted, Event, Journal, PROFILES, Registered};

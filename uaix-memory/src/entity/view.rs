@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{
-    EntryId, Error, MemoryDraft, MemorySnapshot, Result, Sensitivity, Subject, estimate_tokens,
-};
+use uaix_core::memory::{MemoryDraft, MemorySnapshot};
+use uaix_core::{EntryId, Error, Result, Sensitivity, Subject, estimate_tokens};
 
 use super::{
     Action, Caveat, Claim, EntityProfile, Predicate, Purpose, Recipient, Recorded, render, weigh,

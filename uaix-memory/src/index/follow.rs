@@ -6,9 +6,8 @@
 //! remove what was written. No position ever returns, since each rebuild has a random edition.
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{
-    Entries, EntryId, Environment, Outlook, Result, Sequence, StoredPackage, SystemEnvironment,
-};
+use uaix_core::memory::{Entries, Outlook};
+use uaix_core::{EntryId, Environment, Result, Sequence, StoredPackage, SystemEnvironment};
 
 use super::{Batch, Position, SearchIndex, Shelf, Vector, encode};
 use crate::ranking;

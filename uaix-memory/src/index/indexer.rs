@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use uaix_core::store::{Erased, Index, PackageKey, StoreError, StoreErrorKind, StoreResult};
+use uaix_core::memory::{Erased, Index};
+use uaix_core::store::{PackageKey, StoreError, StoreErrorKind, StoreResult};
 use uaix_core::{Error, Result, Sequence, StoredPackage};
 
 use super::cache::Cache;

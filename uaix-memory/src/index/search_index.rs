@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use uaix_core::store::{Erased, PackageKey, StoreResult};
+use uaix_core::memory::Erased;
+use uaix_core::store::{PackageKey, StoreResult};
 use uaix_core::{EntryId, Sensitivity};
 
 use crate::Model;

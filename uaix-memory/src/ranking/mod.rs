@@ -11,7 +11,8 @@ mod states;
 mod threads;
 mod trajectories;
 
-use uaix_core::{EntryId, MemoryEntry, Result};
+use uaix_core::memory::MemoryEntry;
+use uaix_core::{EntryId, Result};
 
 use self::filter::Filter;
 pub(crate) use self::outline::Describer;

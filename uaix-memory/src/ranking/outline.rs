@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
-use uaix_core::{Digest, EntryId, MemoryEntry};
+use uaix_core::memory::MemoryEntry;
+use uaix_core::{Digest, EntryId};
 
 use super::trajectories::Path;
 use crate::index::{Document, encode};

@@ -1,6 +1,7 @@
 //! Notes that are held, and proposals from other agents.
 
-use uaix_core::{EntryId, Grant, Json, NewEntry, Sensitivity, SystemEnvironment, Verdict};
+use uaix_core::memory::{NewEntry, Verdict};
+use uaix_core::{EntryId, Grant, Json, Sensitivity, SystemEnvironment};
 use uaix_interop::envelope::{
     self, Delivery, Envelope, MemoryProposal, Message, Party, Proposed, ProposedAssertion,
     ProposedEvidence, ProposedNote, ProposedRecord, Provenance, SourceType, Trust, UtcTime,

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use uaix_core::store::{Erased, Index, MemoryStore, PackageKey};
+use uaix_core::memory::{Erased, Index};
+use uaix_core::store::{MemoryStore, PackageKey};
 use uaix_core::{Engine, EntryId, Error, Result, Sensitivity, Sequence, StoredPackage};
 use uaix_memory::{Context, EmbeddedIndex, Embedder, Indexer, Memory, Model, Note, Query};
 

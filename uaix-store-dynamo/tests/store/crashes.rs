@@ -3,10 +3,9 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
+use uaix_core::memory::NewEntry;
 use uaix_core::store::{Commit, Outcome, Store, Target};
-use uaix_core::{
-    Digest, Error, ForkKind, Grant, NewEntry, Project, Result, RevisionId, StoredPackage,
-};
+use uaix_core::{Digest, Error, ForkKind, Grant, Project, Result, RevisionId, StoredPackage};
 
 use crate::fixture::{self, Fixture, commit, erasure, key, land, noise, path, persona, values};
 use crate::wire::Fate;

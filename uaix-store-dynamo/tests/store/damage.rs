@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use aws_sdk_dynamodb::primitives::Blob;
 use aws_sdk_dynamodb::types::AttributeValue;
+use uaix_core::memory::NewEntry;
 use uaix_core::store::{PackageFilter, PackageQuery, Store, StoreErrorKind};
-use uaix_core::{Engine, IntegrityKey, NewEntry, Result, StoredPackage};
+use uaix_core::{Engine, IntegrityKey, Result, StoredPackage};
 use uaix_store_dynamo::DynamoOptions;
 
 use crate::fixture::{Fixture, Item, commit, key, land, noise, path, persona, project, text};

@@ -1,6 +1,6 @@
 //! What the usual work costs, in requests.
 
-use uaix_core::NewEntry;
+use uaix_core::memory::NewEntry;
 
 use crate::fixture::{Fixture, path, persona, project};
 use crate::wire::WRITE;

@@ -5,8 +5,9 @@ use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use uaix_core::Error;
+use uaix_core::memory::NewEntry;
 use uaix_core::store::{Outcome, Store, StoreErrorKind, StoreResult};
-use uaix_core::{Error, NewEntry};
 use uaix_store_dynamo::{DynamoOptions, DynamoStore};
 
 use crate::emulator;

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use uaix_core::memory::NewEntry;
 use uaix_core::store::{RowQuery, Store, Table};
 use uaix_core::{
-    CredentialId, Engine, EntryId, Error, ForkKind, Grant, NewEntry, Project, Result, RevisionId,
+    CredentialId, Engine, EntryId, Error, ForkKind, Grant, Project, Result, RevisionId,
     StoredPackage,
 };
 use uaix_store_postgres::PostgresStore;

@@ -1,6 +1,7 @@
 //! Rows changed by plain SQL.
 
-use uaix_core::{Engine, IntegrityKey, NewEntry, Result, StoredPackage};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Engine, IntegrityKey, Result, StoredPackage};
 
 use crate::fixture::{self, DIARY, Place};
 

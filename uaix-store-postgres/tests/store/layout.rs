@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use uaix_core::memory::NewEntry;
 use uaix_core::store::{Erasure, RowQuery, Store, StoreErrorKind, Table, Target};
-use uaix_core::{Engine, ForkKind, NewEntry, Result};
+use uaix_core::{Engine, ForkKind, Result};
 
 use crate::fixture::{
     self, DIARY, LIFE, Place, TIDES, commit, key, land, persona, put, put_row, sequence,

@@ -1,6 +1,6 @@
 //! What an erasure takes, and what it leaves.
 
-use uaix_core::store::Erased;
+use uaix_core::memory::Erased;
 
 use super::{Trial, id, vector};
 use crate::check::Check;

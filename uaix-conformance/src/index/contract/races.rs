@@ -1,6 +1,6 @@
 //! Writes and erasures that overlap.
 
-use uaix_core::store::Erased;
+use uaix_core::memory::Erased;
 use uaix_memory::index::SearchIndex;
 
 use super::{Trial, batch, id, model, vector};

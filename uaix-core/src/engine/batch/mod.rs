@@ -61,7 +61,8 @@ impl Project {
     /// must have no effect but through its [`Batch`].
     ///
     /// ```
-    /// # use uaix_core::{AdoptOptions, Engine, NewEntry, Package, store::MemoryStore};
+    /// # use uaix_core::memory::NewEntry;
+    /// # use uaix_core::{AdoptOptions, Engine, Package, store::MemoryStore};
     /// # let project = Engine::new(MemoryStore::new()).project("my-game")?;
     /// # for name in ["odile", "bram"] {
     /// #     project.import(name, &Package::from_files([(".uai/persona.uai", "Wary.")], &AdoptOptions::new())?)?;

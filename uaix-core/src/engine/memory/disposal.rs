@@ -122,7 +122,7 @@ impl Project {
         Ok(status.transpose()?.unwrap_or_default())
     }
 
-    /// Erases every entry that is [about](crate::NewEntry::about) `subject`, from every package and
+    /// Erases every entry that is [about](crate::memory::NewEntry::about) `subject`, from every package and
     /// timeline, as [`forget`](StoredPackage::forget) would. `expect` is its last disposal.
     ///
     /// No rewind, branch, copy or restore brings one back into this project. What is learned

@@ -39,7 +39,7 @@ impl Appended {
         (0..self.count).map(|index| EntryId::new(self.sequence, index, self.nonce))
     }
 
-    /// Whether they wait for review. The ids are then those of [`Submission`](crate::Submission)s.
+    /// Whether they wait for review. The ids are then those of [`Submission`](crate::memory::Submission)s.
     pub fn is_held(&self) -> bool {
         self.is_held
     }
@@ -89,7 +89,7 @@ impl<'a, 'e> MemoryDraft<'a, 'e> {
         Ok(())
     }
 
-    /// Adds an entry to a log, or holds it if the [policy](crate::ReviewPolicy) says so.
+    /// Adds an entry to a log, or holds it if the [policy](crate::memory::ReviewPolicy) says so.
     pub fn append(&mut self, log: impl AsRef<str>, entry: &NewEntry) -> Result<EntryId> {
         let log = callers_log(log)?;
         if self.draft.state.review.holds(&log) {
@@ -238,7 +238,7 @@ impl fmt::Debug for MemoryDraft<'_, '_> {
 impl StoredPackage {
     /// Adds entries to a memory log, all in one commit. Appends never conflict with one another.
     ///
-    /// If the package's [policy](crate::ReviewPolicy) holds the log, they wait for review instead.
+    /// If the package's [policy](crate::memory::ReviewPolicy) holds the log, they wait for review instead.
     pub fn append(
         &self,
         log: impl AsRef<str>,

@@ -54,7 +54,7 @@ impl Entries {
         }
     }
 
-    /// Only those that are [marked](crate::NewEntry::about) as being about `subject`.
+    /// Only those that are [marked](crate::memory::NewEntry::about) as being about `subject`.
     #[must_use]
     pub fn about(mut self, subject: &Subject) -> Self {
         self.subject = Some(subject.digest());

@@ -47,14 +47,14 @@ impl NewEntry {
 
     /// Names an entry that has the same words, and so must be erased when this one is.
     ///
-    /// Unless the same [`MemoryDraft`](crate::MemoryDraft) added that entry, it needs
+    /// Unless the same [`MemoryDraft`](crate::memory::MemoryDraft) added that entry, it needs
     /// [`Scope::Review`](crate::Scope::Review).
     pub fn source(mut self, source: EntryId) -> Self {
         self.sources.push(source);
         self
     }
 
-    /// Sets the ticket by which it is [found](crate::MemoryDraft::submitted) if it is held.
+    /// Sets the ticket by which it is [found](crate::memory::MemoryDraft::submitted) if it is held.
     pub fn ticket(mut self, ticket: Ticket) -> Self {
         self.ticket = Some(ticket);
         self

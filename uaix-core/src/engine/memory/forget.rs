@@ -104,7 +104,7 @@ impl StoredPackage {
     /// neither does restoring an older export into this project. It needs [`Scope::Admin`].
     ///
     /// An entry that went through review answers to both of its ids, and goes with its held copy,
-    /// the decisions on it and its [sources](crate::NewEntry::source). The id of a submission is
+    /// the decisions on it and its [sources](crate::memory::NewEntry::source). The id of a submission is
     /// found whichever log is named.
     pub fn forget(
         &self,

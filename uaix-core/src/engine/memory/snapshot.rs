@@ -33,7 +33,7 @@ impl MemorySnapshot<'_> {
         self.view.entry(&callers_log(log)?, id, self.clearance())
     }
 
-    /// What has been [audited](crate::MemoryDraft::audit). It needs [`Scope::Review`].
+    /// What has been [audited](crate::memory::MemoryDraft::audit). It needs [`Scope::Review`].
     pub fn audit_trail(&self) -> Result<Entries> {
         self.require_reviewer()?;
         Ok(Entries::new(

@@ -1,7 +1,8 @@
 //! Erasing from the store, and from every index first.
 
 use super::{Reader, tables};
-use crate::store::{Erased, Erasure, Target};
+use crate::engine::Erased;
+use crate::store::{Erasure, Target};
 use crate::{Engine, EntryId, Result};
 
 /// How many things are named before they are erased.

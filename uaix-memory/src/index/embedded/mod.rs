@@ -15,7 +15,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use uaix_core::EntryId;
-use uaix_core::store::{Erased, PackageKey, StoreErrorKind, StoreResult};
+use uaix_core::memory::Erased;
+use uaix_core::store::{PackageKey, StoreErrorKind, StoreResult};
 
 use self::contents::{Contents, Part, Stack};
 use self::medium::{Medium, Purpose, Volume};

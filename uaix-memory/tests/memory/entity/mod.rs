@@ -11,10 +11,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use uaix_core::memory::Verdict;
 use uaix_core::store::MemoryStore;
 use uaix_core::{
     Engine, EntryId, Environment, Expect, Grant, Project, Result, StoredPackage, Subject,
-    SystemEnvironment, Timestamp, Verdict,
+    SystemEnvironment, Timestamp,
 };
 use uaix_memory::Time;
 use uaix_memory::entity::{

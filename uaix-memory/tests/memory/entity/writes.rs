@@ -1,6 +1,7 @@
 //! Registering, proposing and reviewing.
 
-use uaix_core::{NewEntry, Scope, Sensitivity};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Scope, Sensitivity};
 use uaix_memory::Review;
 use uaix_memory::entity::{Caveat, When};
 

@@ -7,10 +7,11 @@ use std::path::Path;
 use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
 use serde::{Deserialize, Serialize};
 
+use crate::engine::ReviewPolicy;
 use crate::engine::import::Ledger;
 use crate::engine::storage::{Saved, decode, encode};
 use crate::record::{Binding, LogName, PackageId, Sequence};
-use crate::{Error, Problem, ProblemKind, Result, ReviewPolicy, Timestamp, limits};
+use crate::{Error, Problem, ProblemKind, Result, Timestamp, limits};
 
 const MAGIC: &[u8; 8] = b"UAIXSAVE";
 const FORMAT: u8 = 1;

@@ -1,7 +1,7 @@
 //! What the engine needs of a search index.
 
-use super::PackageKey;
 use crate::record::Sequence;
+use crate::store::PackageKey;
 use crate::{EntryId, Result, StoredPackage};
 
 /// A search index that follows packages' memory logs. `uaix-memory` has one.

@@ -1,0 +1,20 @@
+//! Memory logs: a package's entries of opaque bytes, their review, and their erasure.
+//!
+//! Most programs use these through `uaix-memory`, which gives the entries a meaning and searches them.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Write and read entries | [`StoredPackage::append`], [`StoredPackage::entries`] |
+//! | Do several things in one commit or snapshot | [`MemoryDraft`], [`MemorySnapshot`] |
+//! | Have entries wait for review | [`ReviewPolicy`], [`StoredPackage::decide`] |
+//! | Erase all about one subject | [`Project::dispose`], [`Hold`] |
+//! | Keep a search index in step | [`Index`] |
+
+#[cfg(doc)]
+use crate::{Project, StoredPackage};
+
+pub use crate::engine::{
+    Acceptance, Appended, Decision, Destination, Disposal, Disposed, Entries, Erased, Hold, Index,
+    MemoryDraft, MemoryEntry, MemorySnapshot, NewEntry, Outlook, ReviewPolicy, SubjectStatus,
+    Submission, Ticket, Verdict, Wrote,
+};
