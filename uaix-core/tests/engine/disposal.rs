@@ -273,3 +273,44 @@ fn the_store_is_scrubbed_once_all_is_erased() {
     dispose(&world.project).unwrap();
     assert_eq!(was_left.try_recv(), Ok(false));
 }
+
+#[test]
+fn a_copy_that_was_cut_off_shows_no_package_without_its_tombstones_and_holds() {
+    let (world, ada) = World::with_ada();
+    let secret = ada.remember("a secret");
+    note(&ada, "a thief");
+    let older = Package::from_bytes(&ada.full()).unwrap();
+    ada.forget(LOG, [secret]).unwrap();
+    dispose(&world.project).unwrap();
+    note(&ada, "an honest man");
+    let (court, suit) = ("court".parse().unwrap(), "a suit".parse().unwrap());
+    world.project.hold(&tam(), &court, &suit).unwrap();
+
+    for whole_project in [true, false] {
+        for calls in 0.. {
+            let there = World::new();
+            there.store.fail(calls, Fault::Refused, true);
+            let copied = match whole_project {
+                true => world.project.copy_to(&there.project, |_, _| {}),
+                false => ada.copy_to(&there.project).map(drop),
+            };
+            there.store.heal();
+            if let Ok(copy) = there.project.package("ada") {
+                assert_eq!(copy.memories(), ["an honest man"]);
+                copy.purge().unwrap();
+                let restored = there.add("ada", &older).memories();
+                assert!(
+                    !restored.contains(&"a secret".into()),
+                    "after {calls} calls"
+                );
+                if whole_project {
+                    assert_eq!(restored, [""; 0], "after {calls} calls");
+                    assert_eq!(code(dispose(&there.project)), "on_hold");
+                }
+            }
+            if copied.is_ok() {
+                break;
+            }
+        }
+    }
+}

@@ -176,6 +176,21 @@ impl Project {
         Rows::all(&reserved, tables::FORGOTTEN).map(read).collect()
     }
 
+    /// Gives `destination` the tombstones that it lacks, of the packages that are `wanted`.
+    pub(crate) fn copy_forgotten(
+        &self,
+        destination: &Self,
+        wanted: impl Fn(PackageId) -> bool,
+    ) -> Result<()> {
+        let mut tombstones = self.forgotten()?;
+        tombstones.retain(|(_, package)| wanted(*package));
+        if tombstones.is_empty() {
+            return Ok(());
+        }
+        let there = destination.forgotten()?;
+        destination.add_forgotten(&Vec::from_iter(tombstones.difference(&there).copied()))
+    }
+
     pub(crate) fn add_forgotten(&self, tombstones: &[(EntryId, PackageId)]) -> Result<()> {
         tombstones
             .chunks(limits::ROWS_PER_COMMIT)

@@ -4,7 +4,7 @@ use std::convert::identity;
 
 use super::{Fill, Receipts};
 use crate::engine::authority::Need;
-use crate::engine::storage::{Phase, Rows, State};
+use crate::engine::storage::{Phase, Rows, State, View};
 use crate::record::{Sequence, named_enum};
 use crate::store::Table;
 use crate::{Error, Project, Result, StoredPackage, limits};
@@ -26,11 +26,7 @@ impl StoredPackage {
     ///
     /// Its tokens work in the copy if the project has the same id.
     pub fn copy_to(&self, destination: &Project) -> Result<Copied> {
-        let copied = self.copy_package(destination, Need::Owner, State::detached)?;
-        let mut forgotten = Vec::from_iter(self.project().forgotten()?);
-        forgotten.retain(|(_, package)| *package == self.id());
-        destination.add_forgotten(&forgotten)?;
-        Ok(copied)
+        self.copy_package(destination, Need::Owner, State::detached)
     }
 
     fn copy_package(
@@ -42,21 +38,29 @@ impl StoredPackage {
         self.read_whole(need, |view, _| {
             view.require_sealed()?;
             let state = amend(view.state.clone());
-            match destination.make_room(self.id(), self.binding())? {
-                None => {}
-                Some(there) if there.sequence() == view.sequence() && there.state == state => {
-                    return Ok(Copied::AlreadyThere);
-                }
-                Some(_) => {
-                    return Err(Error::AlreadyExists(format!(
-                        "the destination has another state of {:?}; purge that, or import an export",
-                        self.binding().as_str()
-                    )));
-                }
+            let there = destination.make_room(self.id(), self.binding())?;
+            let differs =
+                |there: &View| there.sequence() != view.sequence() || there.state != state;
+            if there.as_ref().is_some_and(differs) {
+                return Err(Error::AlreadyExists(format!(
+                    "the destination has another state of {:?}; purge that, or import an export",
+                    self.binding().as_str()
+                )));
+            }
+            // The tombstones come first: beside a package that lacked them, an older export could
+            // bring back what it has forgotten.
+            self.project()
+                .copy_forgotten(destination, |of| of == self.id())?;
+            if there.is_some() {
+                return Ok(Copied::AlreadyThere);
             }
             let mut fill = Fill::begin(destination, self.id(), state, view.sequence())?;
             let forgotten = destination.forgotten()?.into_iter();
-            fill.leave_out(forgotten.filter(|(_, of)| *of == self.id()).map(|(id, _)| id));
+            fill.leave_out(
+                forgotten
+                    .filter(|(_, of)| *of == self.id())
+                    .map(|(id, _)| id),
+            );
             view.send(Receipts::Carried, |item| fill.add(item))?;
             view.confirm_whole()?;
             fill.publish(|_| Ok(Copied::Copied))
@@ -66,7 +70,7 @@ impl StoredPackage {
 
 impl Project {
     /// [Copies](StoredPackage::copy_to) every package, and what the project keeps beside them:
-    /// templates, despawned packages and save slots.
+    /// tombstones and holds, which go first, and templates, despawned packages and save slots.
     /// `progress` hears of each package when it is done.
     pub fn copy_to(
         &self,
@@ -74,7 +78,10 @@ impl Project {
         mut progress: impl FnMut(&StoredPackage, Copied),
     ) -> Result<()> {
         let reserved = self.settle()?;
-        // Templates come first, since the others may borrow from them.
+        // No package is to be seen there without the tombstones and holds that guard it.
+        self.copy_subjects(destination)?;
+        self.copy_forgotten(destination, |_| true)?;
+        // Templates come next, since the others may borrow from them.
         for phase in [Phase::Template, Phase::Absent] {
             for package in self.hidden(phase)? {
                 package.copy_package(destination, Need::Keeper, identity)?;
@@ -86,8 +93,6 @@ impl Project {
                 package.copy_package(destination, Need::Owner, identity)?,
             );
         }
-        destination.add_forgotten(&Vec::from_iter(self.forgotten()?))?;
-        self.copy_subjects(destination)?;
 
         let Some(reserved) = reserved else {
             return Ok(());
