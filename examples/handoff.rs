@@ -110,7 +110,7 @@ fn main() -> Result<()> {
     let report = wire.send(proposal.follow_up(report))?;
 
     let mut archive = Cursor::new(Vec::new());
-    package.export_full_to(&mut archive)?;
+    package.export_full(&mut archive)?;
     let archive = archive.into_inner();
     let reference = PackageReference::new(package.id())
         .archive(Artifact::new("planner.uaix").sha256(Digest::of(&archive)));
@@ -123,7 +123,7 @@ fn main() -> Result<()> {
     wire.send(report.reply(handoff))?;
 
     let findings = envelope::check_conversation(wire.0.iter().map(Envelope::as_json), Clock.now());
-    assert!(findings.passes(), "{findings:?}");
+    assert!(findings.passed(), "{findings:?}");
 
     // The next actor restores the package in a store of its own, boots it, and remembers.
     let boat = Engine::new(MemoryStore::new()).project("boat")?;

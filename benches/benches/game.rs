@@ -168,7 +168,7 @@ fn measure(size: usize) -> Result<()> {
     let (empty, resident) = (raw.bytes()?, memory::resident()?);
     let open = |project: &Project| {
         let options = WorldOptions::new().boot(boot_everything());
-        Ok(World::open_with(project.clone(), options)?)
+        Ok(World::open_with(project.clone(), &options)?)
     };
 
     let mut world = open(&project)?;

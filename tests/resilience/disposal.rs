@@ -122,7 +122,7 @@ fn live(
         Memory::with_indexer(package, indexer.clone()).recall(&Query::text(WORD))?;
     }
     let mut archive = Cursor::new(Vec::new());
-    bryn.export_full_to(&mut archive)?;
+    bryn.export_full(&mut archive)?;
     Package::from_bytes(archive.get_ref())
 }
 

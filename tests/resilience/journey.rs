@@ -21,7 +21,7 @@ fn source(voice: &str) -> Package {
 
 fn full_export(package: &StoredPackage) -> Vec<u8> {
     let mut archive = Cursor::new(Vec::new());
-    package.export_full_to(&mut archive).unwrap();
+    package.export_full(&mut archive).unwrap();
     archive.into_inner()
 }
 

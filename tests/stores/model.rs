@@ -163,7 +163,7 @@ impl Run<'_> {
             }
             Step::PurgeAndRestore => {
                 let archive = self.scratch.join(text);
-                package.export_full(&archive).unwrap();
+                package.export_full_to(&archive).unwrap();
                 package.purge().unwrap();
                 self.project
                     .import(package.binding(), &Package::open(archive).unwrap())

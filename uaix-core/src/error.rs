@@ -222,8 +222,7 @@ pub(crate) fn io_advice(error: &std::io::Error) -> &'static str {
 #[non_exhaustive]
 pub struct StaleWrite {
     /// The record's path.
-    #[serde(rename = "logical_path")]
-    pub path: LogicalPath,
+    pub logical_path: LogicalPath,
     /// The current head, or `None` if there is no such record.
     pub head: Option<RevisionId>,
     /// Whether that head is a tombstone.
@@ -234,7 +233,7 @@ pub struct StaleWrite {
 
 impl fmt::Display for StaleWrite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: conflict: ", self.path)?;
+        write!(f, "{}: conflict: ", self.logical_path)?;
         match (self.head, self.kept_as) {
             (None, _) => f.write_str("there is no such record; expect none to create it"),
             (Some(head), Some(kept)) => write!(

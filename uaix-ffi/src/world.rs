@@ -143,7 +143,7 @@ impl WorldOptions {
         // The engine erases from the index what a prune erases from the store.
         let engine = self.engine()?.index(indexer.clone(), None).build();
         let (project, options) = (engine.project(project)?, options.indexer(indexer));
-        Ok(uaix_game::World::open_with(project, options)?)
+        Ok(uaix_game::World::open_with(project, &options)?)
     }
 }
 

@@ -39,14 +39,14 @@ impl World {
     /// Boots every character of `project`, and starts the worker. A load that a crash interrupted
     /// is finished first.
     pub fn open(project: Project) -> Result<Self> {
-        Self::open_with(project, WorldOptions::new())
+        Self::open_with(project, &WorldOptions::new())
     }
 
     /// [`open`](Self::open), with options.
-    pub fn open_with(project: Project, options: WorldOptions) -> Result<Self> {
+    pub fn open_with(project: Project, options: &WorldOptions) -> Result<Self> {
         let queue = options.queue;
         let ((jobs, inbox), (outbox, reports)) = (channel(), channel());
-        let (worker, roster, epoch) = Worker::new(project, options, outbox)?;
+        let (worker, roster, epoch) = Worker::new(project, options.clone(), outbox)?;
         let thread = thread::Builder::new().name("uaix-world".into());
         let worker = thread.spawn(move || worker.run(&inbox)).map_err(|cause| {
             let message = format!("the world's thread could not be started: {cause}");

@@ -30,6 +30,11 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Sets the most bytes in a request's body; more gives 413. The default is 272 MiB. Only an
     /// import may have more than 16 MiB, whatever is set.
     pub fn body_bytes(mut self, bytes: u64) -> Self {

@@ -152,7 +152,7 @@ impl From<Error> for Refusal {
             }
             Error::BudgetTooSmall { needed, .. } => refusal.with("needed", needed),
             Error::Conflict(stale) => refusal
-                .with("logical_path", stale.path)
+                .with("logical_path", stale.logical_path)
                 .with("head", stale.head)
                 .with("tombstoned", stale.tombstoned)
                 .with("kept_as", stale.kept_as),

@@ -52,7 +52,8 @@ pub(crate) mod entity {
 
     /// Their schemas, under the names that the OpenAPI document has them by.
     pub(crate) fn schemas() -> Map<String, Value> {
-        let text = uaix_memory::entity_schema().replace("#/$defs/", "#/components/schemas/entity.");
+        let text =
+            uaix_memory::entity::schema().replace("#/$defs/", "#/components/schemas/entity.");
         let document: Value = serde_json::from_str(&text).expect("a schema is JSON");
         let definitions = document["$defs"].as_object().into_iter().flatten();
         definitions

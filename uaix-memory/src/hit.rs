@@ -53,7 +53,7 @@ pub struct Hit {
     #[serde(rename = "sensitivity_level")]
     pub sensitivity: Sensitivity,
     /// Why it ranked where it did.
-    pub why: Vec<Reason>,
+    pub why: Vec<Factor>,
 }
 
 /// The content of a hit.
@@ -87,7 +87,7 @@ pub enum Recalled {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Reason {
+pub enum Factor {
     /// The note has this word of the query, as it is indexed.
     Word(String),
     /// A note beside it in its thread has the word.

@@ -38,8 +38,6 @@ mod proposal;
 mod query;
 mod ranking;
 mod review;
-#[cfg(feature = "schema")]
-mod schema;
 mod stored;
 mod text;
 mod time;
@@ -47,7 +45,7 @@ mod working;
 
 pub use context::Context;
 pub use embedder::{Embedder, Model};
-pub use hit::{Hit, Reason, Recall, Recalled, Untrusted};
+pub use hit::{Factor, Hit, Recall, Recalled, Untrusted};
 pub use index::{EmbeddedIndex, Indexer};
 pub use item::{Evidence, Item, Note, Step, Trajectory};
 pub use jsonl::{read_items, read_queries};
@@ -56,7 +54,5 @@ pub use local_model::{Download, Hub, LocalModel};
 pub use memory::Memory;
 pub use query::Query;
 pub use review::{Candidate, Review, Submitted};
-#[cfg(feature = "schema")]
-pub use schema::entity_schema;
 pub use time::Time;
 pub use working::{Distilled, WorkingMemory};

@@ -165,7 +165,7 @@ fn export_peak(stock: &mut Stock, revisions: usize) -> Result<f64> {
 pub(crate) fn export(database: &Path) -> Result<()> {
     let project = Engine::new(SqliteStore::open_existing(database)?).project("bench")?;
     let file = BufWriter::new(File::create(database.with_extension("uaix"))?);
-    project.package("npc-0")?.export_full_to(file)?;
+    project.package("npc-0")?.export_full(file)?;
     println!("{}", memory::peak()?);
     Ok(())
 }

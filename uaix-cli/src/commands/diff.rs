@@ -82,7 +82,7 @@ impl Diff {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let differences = self.differences(context)?;
         let shown = differences.iter().map(|difference| Shown {
-            logical_path: difference.path(),
+            logical_path: difference.logical_path(),
             patch: patch::hunks(difference.before.as_ref(), difference.after.as_ref()),
             difference,
         });

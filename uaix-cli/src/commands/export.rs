@@ -100,7 +100,7 @@ impl Export {
         }
         let stored = self.clearance.of(&context.package()?);
         let package = if self.full {
-            stored.export_full(&self.output)?;
+            stored.export_full_to(&self.output)?;
             // Reading it back reports on the snapshot that was written, and proves the backup.
             Package::adopt_with(
                 &self.output,

@@ -89,7 +89,7 @@ impl Validate {
                 refuse(self.llms.is_some(), "--llms", "a compatibility manifest")?;
                 let report =
                     packets.check(self.at.unwrap_or_else(|| SystemEnvironment.now().into()));
-                if let Some(trusted) = trusted.filter(|_| report.passes()) {
+                if let Some(trusted) = trusted.filter(|_| report.passed()) {
                     require_signers(&packets, trusted)?;
                 }
                 let kind = if matches!(packets, Packets::One(_)) {

@@ -29,7 +29,7 @@ fn remembers(package: &StoredPackage, log: &str, expected: &[impl AsRef<[u8]>]) 
 
 fn full_export(package: &StoredPackage) -> Check<Vec<u8>> {
     let mut archive = Cursor::new(Vec::new());
-    package.export_full_to(&mut archive)?;
+    package.export_full(&mut archive)?;
     Ok(archive.into_inner())
 }
 

@@ -64,7 +64,7 @@ impl Difference {
                 .into_values()
                 .filter_map(|before| Self::of(Some(before), None)),
         );
-        differences.sort_by_cached_key(|difference| difference.path().as_str().to_owned());
+        differences.sort_by_cached_key(|difference| difference.logical_path().as_str().to_owned());
         differences
     }
 
@@ -98,7 +98,7 @@ impl Difference {
     ///
     /// # Panics
     /// If both sides have been taken out of the difference.
-    pub fn path(&self) -> &crate::LogicalPath {
+    pub fn logical_path(&self) -> &crate::LogicalPath {
         let side = self.after.as_ref().or(self.before.as_ref());
         side.expect("a difference has a side").logical_path()
     }

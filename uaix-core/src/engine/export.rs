@@ -29,27 +29,28 @@ impl StoredPackage {
         })
     }
 
-    /// Writes an archive that also has the history, open conflicts, checkpoints and memory to
-    /// `path`, which is replaced whole or not at all. It needs [`Scope::Admin`].
+    /// Writes an archive that also has the history, open conflicts, checkpoints and memory. It
+    /// needs [`Scope::Admin`]. If a prune or a forgetting overtakes it, it fails with
+    /// [`Error::Busy`], and what was written is of no use.
     ///
     /// Below full clearance the archive is redacted: it has the revisions and memories that the
     /// caller may see, to be read and not restored.
-    pub fn export_full(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn export_full(&self, writer: impl Write + Seek) -> Result<()> {
+        let mut writer = Some(writer);
+        self.read_whole(Need::Scope(Scope::Admin), |view, access| {
+            let writer = writer.take().ok_or(Error::Busy)?;
+            view.write_full(access.clearance, writer, Path::new("the archive"))
+        })
+    }
+
+    /// [`export_full`](Self::export_full) to `path`, which is replaced whole or not at all. If it is
+    /// overtaken, it starts again.
+    pub fn export_full_to(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         self.read_whole(Need::Scope(Scope::Admin), |view, access| {
             replace_file(path, |file: &mut BufWriter<&File>| {
                 view.write_full(access.clearance, file, path)
             })
-        })
-    }
-
-    /// [`export_full`](Self::export_full), into a writer. If a prune or a forgetting overtakes it,
-    /// it fails with [`Error::Busy`], and what was written is of no use.
-    pub fn export_full_to(&self, writer: impl Write + Seek) -> Result<()> {
-        let mut writer = Some(writer);
-        self.read_whole(Need::Scope(Scope::Admin), |view, access| {
-            let writer = writer.take().ok_or(Error::Busy)?;
-            view.write_full(access.clearance, writer, Path::new("the archive"))
         })
     }
 }

@@ -272,7 +272,7 @@ impl Put<'_> {
 
 pub(super) fn stale(path: &LogicalPath, head: Option<&Head>, kept_as: Option<RevisionId>) -> Error {
     Error::Conflict(Box::new(StaleWrite {
-        path: path.clone(),
+        logical_path: path.clone(),
         head: head.map(|head| head.revision().id),
         tombstoned: head.is_some_and(|head| head.revision().is_tombstone()),
         kept_as,

@@ -154,7 +154,7 @@ impl Package {
     }
 
     /// The [`files`](Self::files) that a reader with `clearance` sees, with hidden fields null.
-    pub fn files_at(&self, clearance: Sensitivity) -> impl Iterator<Item = Record> + '_ {
+    pub fn files_for(&self, clearance: Sensitivity) -> impl Iterator<Item = Record> + '_ {
         self.files()
             .filter_map(move |file| file.disclose(clearance))
     }

@@ -90,7 +90,7 @@ fn each_call_needs_its_scope() {
         code(runtime.verify()),
         code(runtime.import(&persona())),
         code(runtime.forget(LOG, [])),
-        code(runtime.export_full_to(std::io::Cursor::new(Vec::new()))),
+        code(runtime.export_full(std::io::Cursor::new(Vec::new()))),
     ];
     assert_eq!(refusals, ["forbidden"; 6]);
 }

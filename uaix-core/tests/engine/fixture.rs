@@ -234,7 +234,7 @@ impl Shorthand for StoredPackage {
 
     fn full(&self) -> Vec<u8> {
         let mut archive = Cursor::new(Vec::new());
-        self.export_full_to(&mut archive).unwrap();
+        self.export_full(&mut archive).unwrap();
         archive.into_inner()
     }
 }

@@ -61,7 +61,7 @@ fn the_log_lists_the_heads_that_each_commit_moved() {
 fn summary(differences: &[Difference]) -> Vec<(&str, ChangeKind)> {
     differences
         .iter()
-        .map(|d| (d.path().as_str(), d.kind))
+        .map(|d| (d.logical_path().as_str(), d.kind))
         .collect()
 }
 

@@ -91,7 +91,7 @@ pub(crate) fn open(options: WorldOptions) -> (World, Project, Arc<Watched>) {
     let project = Engine::new(store.clone()).project("game").unwrap();
     project.spawn("ada", &guard("calm")).unwrap();
     (
-        World::open_with(project.clone(), options).unwrap(),
+        World::open_with(project.clone(), &options).unwrap(),
         project,
         store,
     )

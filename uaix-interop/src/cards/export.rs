@@ -144,7 +144,7 @@ impl<'a> Export<'a> {
     fn new(package: &'a Package, options: &'a ExportOptions) -> Result<Self> {
         let is_there = |file: &Record| file.record_state() != RecordState::Tombstoned;
         let files: Vec<_> = package
-            .files_at(options.clearance)
+            .files_for(options.clearance)
             .filter(is_there)
             .collect();
         let is_hidden = |file: Record| file.sensitivity_level() > options.clearance;

@@ -14,8 +14,8 @@
 //! let received: Envelope = ask.to_string().parse()?;
 //! let ack = received.reply(Acknowledgement::new(AckState::Accepted)).build(&Clock)?;
 //!
-//! assert!(envelope::check_conversation([ask.as_json(), ack.as_json()], Clock.now()).passes());
-//! assert!(!envelope::check_conversation([ask.as_json()], Clock.now()).passes());
+//! assert!(envelope::check_conversation([ask.as_json(), ack.as_json()], Clock.now()).passed());
+//! assert!(!envelope::check_conversation([ask.as_json()], Clock.now()).passed());
 //! # Ok::<(), uaix_core::Error>(())
 //! ```
 

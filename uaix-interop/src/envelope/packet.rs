@@ -98,7 +98,7 @@ impl Envelope {
     pub fn from_json(json: Json) -> Result<Self> {
         let mut report = Report::default();
         match rules::examine(&json, "", &mut report) {
-            Some(parts) if report.passes() => Ok(Self {
+            Some(parts) if report.passed() => Ok(Self {
                 parts: Box::new(parts),
                 json,
             }),

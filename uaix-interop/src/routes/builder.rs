@@ -119,7 +119,7 @@ impl ManifestBuilder {
         }
         let manifest = Manifest::from_json(to_json(&self.members)?)?;
         let report = manifest.validate(Some(&manifest.llms_txt()));
-        if report.passes() {
+        if report.passed() {
             Ok(manifest)
         } else {
             Err(report.refusal())

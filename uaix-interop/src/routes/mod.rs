@@ -7,7 +7,7 @@
 //! let sign = Route::at("signLog", Method::Post, "/log").restore_readback_url_field("url");
 //! let manifest = Manifest::builder("Harbour log", "https://example.org/help").route(sign).build()?;
 //! let llms_txt = manifest.llms_txt();
-//! assert!(manifest.validate(Some(&llms_txt)).passes());
+//! assert!(manifest.validate(Some(&llms_txt)).passed());
 //!
 //! let sign = manifest.route("signLog").unwrap();
 //! assert_eq!(sign.resolve(&Client::at_level(Level::L3))[0], Step::Direct);

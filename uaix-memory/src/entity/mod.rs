@@ -48,6 +48,8 @@ mod names;
 mod profile;
 mod prov;
 mod render;
+#[cfg(feature = "schema")]
+mod schema;
 mod terms;
 mod value;
 mod view;
@@ -64,6 +66,8 @@ pub use dossier::{Dossier, Recorded, Reviewed, Withdrawal};
 pub use names::{Language, Origin, Predicate, Purpose, Recipient, Unit};
 pub use profile::{EntityProfile, Written};
 pub use prov::{Loss, ProvExport};
+#[cfg(feature = "schema")]
+pub use schema::schema;
 pub use terms::Terms;
 pub use value::Value;
 pub use view::{Limit, ProfileView, ViewRequest};

@@ -19,7 +19,7 @@ pub(crate) use self::outline::Describer;
 use self::outline::{Outline, Shape, Tags};
 use crate::index::{SearchIndex, Shelf};
 use crate::query::Subject;
-use crate::{Embedder, Hit, Item, Query, Reason, Recalled, Untrusted};
+use crate::{Embedder, Factor, Hit, Item, Query, Recalled, Untrusted};
 
 const STEPS_SHOWN: usize = 5;
 
@@ -74,7 +74,7 @@ impl Catalog {
 pub(crate) struct Found {
     pub(crate) id: EntryId,
     score: f32,
-    why: Vec<Reason>,
+    why: Vec<Factor>,
     /// In a trajectory, the step that was in a like state.
     step: usize,
 }

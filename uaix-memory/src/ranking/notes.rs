@@ -11,7 +11,7 @@ use super::filter::Filter;
 use super::outline::{date_term, speaker_term};
 use super::threads::{Place, Threads, Totals, substance};
 use super::{Found, Source, best, meaning};
-use crate::Reason;
+use crate::Factor;
 use crate::index::Posting;
 use crate::text::{asks_when, is_stop_word, term, words};
 
@@ -177,9 +177,9 @@ impl Search<'_> {
             let (place, mut why) = (&places[note], self.reasons(note as u32));
             let has_company = place.earlier.or(place.later).is_some();
             why.extend(
-                (has_company && threads[place.thread as usize] > 0.0).then_some(Reason::Thread),
+                (has_company && threads[place.thread as usize] > 0.0).then_some(Factor::Thread),
             );
-            why.extend(is_named[note].then_some(Reason::Speaker));
+            why.extend(is_named[note].then_some(Factor::Speaker));
             Found {
                 id: self.notes.ids[note],
                 score,
@@ -234,22 +234,22 @@ impl Search<'_> {
         scores
     }
 
-    fn reasons(&self, note: u32) -> Vec<Reason> {
+    fn reasons(&self, note: u32) -> Vec<Factor> {
         let has =
             |postings: &[(u32, u8)], note| postings.binary_search_by_key(&note, |p| p.0).is_ok();
         let reason = |term: &String| {
             if has(self.having(term), note) {
-                Some(Reason::Word(term.clone()))
+                Some(Factor::Word(term.clone()))
             } else if has(self.dated(term), note) {
-                Some(Reason::Date(term.clone()))
+                Some(Factor::Date(term.clone()))
             } else {
                 let mut around = self.notes.reach(note);
                 let is_near = around.any(|(other, _)| has(self.having(term), other));
-                is_near.then(|| Reason::Nearby(term.clone()))
+                is_near.then(|| Factor::Nearby(term.clone()))
             }
         };
         let near = self.nearest.iter().find(|(near, _)| *near == note);
-        let meaning = near.map(|(_, cosine)| Reason::Meaning(*cosine));
+        let meaning = near.map(|(_, cosine)| Factor::Meaning(*cosine));
         self.terms
             .iter()
             .filter_map(reason)

@@ -15,7 +15,7 @@ use super::outline::Tags;
 use super::states::{Move, SETTING, SITUATION, Term, Terms, Walk, Words, setting};
 use super::{Found, best};
 use crate::query::State;
-use crate::{Reason, Trajectory};
+use crate::{Factor, Trajectory};
 
 const VOTERS: usize = 15;
 /// How quickly a vote shrinks as its state is less alike.
@@ -252,8 +252,8 @@ impl Trajectories {
             let Visit { attempt, step, .. } = self.states[state];
             if found.len() < limit && shown.insert(attempt) {
                 let why = vec![
-                    Reason::Likeness(likeness / whole),
-                    Reason::Votes(agreeing(index).count()),
+                    Factor::Likeness(likeness / whole),
+                    Factor::Votes(agreeing(index).count()),
                 ];
                 found.push(Found {
                     id: self.attempts[attempt].id,

@@ -72,7 +72,7 @@ fn a_forgotten_memory_stays_forgotten_after_a_rewind_and_a_restore() {
         .unwrap();
     package.checkpoint("save").unwrap();
     let mut archive = std::io::Cursor::new(Vec::new());
-    package.export_full_to(&mut archive).unwrap();
+    package.export_full(&mut archive).unwrap();
     assert_eq!(find(&memory, "theft").len(), 2);
 
     Memory::new(package.clone()).forget([ids[0]]).unwrap();

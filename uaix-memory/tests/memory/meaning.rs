@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use uaix_core::{Result, Sensitivity};
-use uaix_memory::{Context, EmbeddedIndex, Embedder, Indexer, Memory, Model, Note, Query, Reason};
+use uaix_memory::{Context, EmbeddedIndex, Embedder, Factor, Indexer, Memory, Model, Note, Query};
 
 use crate::saved::Saved;
 use crate::{find, package, texts};
@@ -57,7 +57,7 @@ fn a_note_that_shares_no_word_with_the_query_is_found_and_says_why() {
         .unwrap();
     assert_eq!(find(&memory, "boat"), ["the skiff leaks"]);
     let why = &memory.recall(&Query::text("boat")).unwrap().hits[0].why;
-    assert!(matches!(why[..], [Reason::Meaning(0.99..1.01)]), "{why:?}");
+    assert!(matches!(why[..], [Factor::Meaning(0.99..1.01)]), "{why:?}");
     assert_eq!(find(&memory, " ?"), [""; 0]);
 }
 

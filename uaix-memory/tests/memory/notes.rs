@@ -1,6 +1,6 @@
 //! Which notes a query finds.
 
-use uaix_memory::{Note, Query, Reason, Time};
+use uaix_memory::{Factor, Note, Query, Time};
 
 use crate::{find, memory_of, texts};
 
@@ -73,7 +73,7 @@ fn an_answer_is_found_by_the_words_of_its_question() {
         .iter()
         .find(|hit| hit.text().unwrap().expose() == talk[2])
         .unwrap();
-    assert!(answer.why.contains(&Reason::Nearby("chest".into())));
+    assert!(answer.why.contains(&Factor::Nearby("chest".into())));
     assert!(!find(&memory, "buried chest").contains(&"It is raining.".into()));
 }
 

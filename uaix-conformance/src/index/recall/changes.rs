@@ -79,7 +79,7 @@ pub(crate) fn purged_package_leaves_the_index(t: &Trial) -> Check {
     let memory = t.memory(&package, Some(&toy));
     let mut ids = memory.remember([Note::new("silent gulls")])?;
     let mut archive = Cursor::new(Vec::new());
-    package.export_full_to(&mut archive)?;
+    package.export_full(&mut archive)?;
     ids.extend(memory.remember([Note::new("silent theft")])?);
     memory.catch_up(drop)?;
     same(

@@ -80,7 +80,7 @@ pub struct Report {
 
 impl Report {
     /// Whether no finding is an error.
-    pub fn passes(&self) -> bool {
+    pub fn passed(&self) -> bool {
         self.errors().next().is_none()
     }
 

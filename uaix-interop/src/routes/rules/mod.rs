@@ -116,7 +116,7 @@ pub struct Report {
 
 impl Report {
     /// Whether no finding is an error. Rules may still be [`NotChecked`](Outcome::NotChecked).
-    pub fn passes(&self) -> bool {
+    pub fn passed(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
     }
 

@@ -180,7 +180,7 @@ fn no_value_in_any_place_makes_the_validator_panic_or_pass() {
                 *packet.pointer_mut(&pointer).unwrap() = new;
                 packets[place] = patch::json(&packet);
                 assert!(
-                    !check_conversation(&packets, time(NOW)).passes(),
+                    !check_conversation(&packets, time(NOW)).passed(),
                     "{pointer}"
                 );
             }

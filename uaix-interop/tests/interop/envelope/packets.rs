@@ -240,7 +240,7 @@ fn an_unknown_profile_is_only_a_warning() {
     change(&mut packet, "/profile", json!("org.example.tide.v2"));
     let report = check(&packet);
     assert_eq!(found(&report), [(Rule::UnknownProfile, "/profile")]);
-    assert!(report.passes());
+    assert!(report.passed());
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn breaks(rule: Rule, pointer: &str, new: Value) {
     assert_eq!(found(&report), [(rule, pointer)]);
     assert_eq!(rules(&report, Outcome::Failed), [rule]);
     assert_eq!(
-        report.passes(),
+        report.passed(),
         rule.severity() == uaix_interop::Severity::Warning
     );
 }
@@ -141,7 +141,7 @@ fn a_write_leaves_a_reader_of_links_a_way_on() {
         (Rule::GetActionFallback, "/routes/0")
     );
     let by_get = [("/semantic_actions/0/postEquivalent/path", json!("/log"))];
-    assert!(with(&[&stranded[..], &by_get].concat()).passes());
+    assert!(with(&[&stranded[..], &by_get].concat()).passed());
 }
 
 #[test]

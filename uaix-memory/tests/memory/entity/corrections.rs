@@ -210,7 +210,7 @@ fn no_file_of_a_purged_package_revives_what_was_kept_under_wrong_subjects() {
         rebind(&inn.tam, "accounts:pip").unwrap();
         rebind(&profile(&inn.package, "accounts:pip"), "accounts:kit").unwrap();
         let (mut export, mut save) = (Cursor::new(Vec::new()), Vec::new());
-        inn.package.export_full_to(&mut export).unwrap();
+        inn.package.export_full(&mut export).unwrap();
         inn.project.save("slot").unwrap();
         inn.project.export_slot("slot", &mut save).unwrap();
         inn.package.purge().unwrap();

@@ -69,7 +69,7 @@ fn full_exports_copies_and_save_files_carry_every_qualifier() {
     let [restored, copied, loaded] =
         ["restored", "copied", "loaded"].map(|id| inn.engine.project(id).unwrap());
     let (mut archive, mut save) = (Cursor::new(Vec::new()), Vec::new());
-    inn.package.export_full_to(&mut archive).unwrap();
+    inn.package.export_full(&mut archive).unwrap();
     restored
         .import("bryn", &Package::from_bytes(archive.get_ref()).unwrap())
         .unwrap();
@@ -156,11 +156,11 @@ fn the_published_schema_is_that_of_the_types() {
         "/../schemas/entity-profile.v1.schema.json"
     );
     if std::env::var_os("UAIX_WRITE_SCHEMAS").is_some() {
-        std::fs::write(file, uaix_memory::entity_schema()).unwrap();
+        std::fs::write(file, uaix_memory::entity::schema()).unwrap();
     }
     let published = std::fs::read_to_string(file).unwrap().replace("\r\n", "\n");
     assert!(
-        published == uaix_memory::entity_schema(),
+        published == uaix_memory::entity::schema(),
         "run this test with UAIX_WRITE_SCHEMAS=1"
     );
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::entity::{
+use super::{
     Assertion, AuditRecord, Change, Corrected, Correction, DisposalReport, Dossier, ProfileView,
     ProvExport, Terms, ViewRequest, Written,
 };
@@ -13,7 +13,7 @@ use crate::{Context, Time, Untrusted};
 /// The JSON Schema (2020-12) of version 1 of entity profiles, as indented text.
 ///
 /// The document describes an [`Assertion`], and has every other type under `$defs`.
-pub fn entity_schema() -> String {
+pub fn schema() -> String {
     let mut generator = SchemaGenerator::default();
     macro_rules! define {
         ($($name:ty),+) => { $(generator.subschema_for::<$name>();)+ };
