@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use uaix_core::store::{PackageKey, Store};
+use uaix_core::store::Store;
 use uaix_core::{Engine, Error, StoredPackage};
 use uaix_memory::index::SearchIndex;
 use uaix_store_file::FileStore;
@@ -118,11 +118,7 @@ impl StoreUrl {
         let Self::File(root) = self else {
             return Ok(None);
         };
-        let key = PackageKey {
-            project: package.project_id().clone(),
-            package: package.id(),
-        };
-        Ok(FileStore::open_existing(root)?.folder(&key)?)
+        Ok(FileStore::open_existing(root)?.folder(package.store_key())?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use uaix_core::memory::{Erased, Index};
 use uaix_core::{EntryId, IdempotencyKey, Result, Sequence, StoredPackage, limits};
 
-use crate::index::{Progress, key_of};
+use crate::index::Progress;
 use crate::stored::{self, EVIDENCE, LONG_TERM};
 use crate::{Evidence, Indexer, Item, Query, Recall};
 
@@ -119,7 +119,7 @@ impl Memory {
         // failed here is repeated with ids that the store no longer has.
         if !ids.is_empty() {
             self.indexer
-                .erase(&key_of(&self.package), Erased::Entries(&ids))?;
+                .erase(self.package.store_key(), Erased::Entries(&ids))?;
         }
         Ok(found)
     }

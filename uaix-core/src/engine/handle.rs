@@ -47,6 +47,11 @@ impl StoredPackage {
         &self.key.project
     }
 
+    /// Its project and id together, as a store or an index knows it.
+    pub fn store_key(&self) -> &PackageKey {
+        &self.key
+    }
+
     /// Its name in that project.
     pub fn binding(&self) -> &Binding {
         &self.binding

@@ -8,7 +8,7 @@ use uaix_core::store::{NewRow, Table};
 use uaix_core::{Expect, ForkKind, Package, Project, Result, StoredPackage, Subject, limits};
 
 use crate::fixture::{LOG, Shorthand, World, code, persona};
-use crate::wiretap::{Call, Fault, key_of};
+use crate::wiretap::{Call, Fault};
 
 fn tam() -> Subject {
     "accounts:tam".parse().unwrap()
@@ -241,7 +241,7 @@ fn a_hold_keeps_the_entries_that_its_subject_shares_with_another() {
 fn a_damaged_package_is_reported_and_the_others_are_erased() {
     for is_state in [false, true] {
         let (world, ada, bea) = village();
-        let row = world.store.table(&key_of(&bea), "memory/notes").remove(0);
+        let row = world.store.table(bea.store_key(), "memory/notes").remove(0);
         world.store.tamper(&ada, |commit| match is_state {
             true => commit.state.truncate(3),
             false => commit.rows.push(NewRow {
@@ -252,7 +252,7 @@ fn a_damaged_package_is_reported_and_the_others_are_erased() {
         for _ in 0..2 {
             let damaged = dispose(&world.project).unwrap().damaged;
             assert_eq!(damaged, [ada.binding().clone()]);
-            assert_eq!(world.store.table(&key_of(&bea), "memory/notes").len(), 1);
+            assert_eq!(world.store.table(bea.store_key(), "memory/notes").len(), 1);
         }
         assert_eq!(bea.memories(), ["rain"]);
         assert_eq!(code(ada.entries(LOG, None).map(drop)), "corrupt");

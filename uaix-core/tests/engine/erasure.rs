@@ -3,7 +3,7 @@
 use uaix_core::{Grant, Moment, Sequence};
 
 use crate::fixture::*;
-use crate::wiretap::{Call, key_of};
+use crate::wiretap::Call;
 
 #[test]
 fn a_prune_erases_history_and_keeps_the_heads() {
@@ -14,7 +14,7 @@ fn a_prune_erases_history_and_keeps_the_heads() {
     assert_eq!(ada.prune().unwrap().revisions, 2);
 
     assert!(!world.store.holds("an old secret"));
-    assert_eq!(world.store.table(&key_of(&ada), "log"), []);
+    assert_eq!(world.store.table(ada.store_key(), "log"), []);
     assert_eq!(code(ada.get_revision(VOICE, old)), "not_found");
     assert_eq!(
         code(ada.files_at(&Moment::Commit(Sequence::new(1)))),

@@ -6,7 +6,7 @@ use uaix_core::store::{Erasure, NewRow, Store, Table, Target};
 use uaix_core::{IntegrityKey, StoredPackage};
 
 use crate::fixture::*;
-use crate::wiretap::{Call, Fault, Wiretap, key_of};
+use crate::wiretap::{Call, Fault, Wiretap};
 
 fn key(id: &str) -> IntegrityKey {
     IntegrityKey::new(id, format!("{id:-<32}")).unwrap()
@@ -79,7 +79,7 @@ fn verify_misses_no_revision_or_row_that_is_gone() {
         |world, ada| {
             Target::Rows(
                 Table::new("log"),
-                vec![world.store.table(&key_of(ada), "log").remove(1).key],
+                vec![world.store.table(ada.store_key(), "log").remove(1).key],
             )
         },
         |world, ada| {
@@ -88,7 +88,7 @@ fn verify_misses_no_revision_or_row_that_is_gone() {
                 vec![
                     world
                         .store
-                        .table(&key_of(ada), "memory/notes")
+                        .table(ada.store_key(), "memory/notes")
                         .remove(0)
                         .key,
                 ],
@@ -103,14 +103,14 @@ fn verify_misses_no_revision_or_row_that_is_gone() {
         assert_eq!(ada.verify().unwrap().revisions, 6);
         let version = world
             .store
-            .load(&key_of(&ada), None)
+            .load(ada.store_key(), None)
             .unwrap()
             .unwrap()
             .version;
         world
             .store
             .erase(&Erasure::new(
-                key_of(&ada),
+                ada.store_key().clone(),
                 version.incarnation,
                 target(&world, &ada),
             ))
@@ -125,7 +125,7 @@ fn a_row_that_is_moved_to_another_place_is_damage() {
     let bob = world.add("bob", &persona());
     ada.remember("Ada's");
     bob.remember("Bob's");
-    let row = world.store.table(&key_of(&ada), "memory/notes").remove(0);
+    let row = world.store.table(ada.store_key(), "memory/notes").remove(0);
     world.store.tamper(&bob, |commit| {
         commit.rows.push(NewRow {
             table: Table::new("memory/notes"),

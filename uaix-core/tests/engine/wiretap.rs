@@ -136,7 +136,7 @@ impl Wiretap {
 
     /// Changes what is stored behind the engine's back, at the same version.
     pub(crate) fn tamper(&self, package: &StoredPackage, change: impl FnOnce(&mut Commit)) {
-        let key = key_of(package);
+        let key = package.store_key().clone();
         let now = self.inner.load(&key, None).unwrap().unwrap();
         let mut commit = Commit::new(key, Some(now.version), now.version, now.state);
         commit.binding = Some(package.binding().clone());
@@ -146,7 +146,7 @@ impl Wiretap {
 
     pub(crate) fn sequence(&self, package: &StoredPackage) -> Sequence {
         self.inner
-            .load(&key_of(package), None)
+            .load(package.store_key(), None)
             .unwrap()
             .unwrap()
             .version
@@ -186,13 +186,6 @@ impl Wiretap {
                 bytes[middle] ^= 1;
             }
         }
-    }
-}
-
-pub(crate) fn key_of(package: &StoredPackage) -> PackageKey {
-    PackageKey {
-        project: package.project_id().clone(),
-        package: package.id(),
     }
 }
 

@@ -9,7 +9,7 @@ use uaix_core::{Error, Result, Sequence, StoredPackage};
 
 use super::cache::Cache;
 use super::follow::{Cursor, Follower, Step};
-use super::{EmbeddedIndex, Progress, SearchIndex, Shelf, key_of};
+use super::{EmbeddedIndex, Progress, SearchIndex, Shelf};
 use crate::ranking::{Catalog, Found, Source};
 use crate::{Embedder, Query, Recall, stored};
 
@@ -130,7 +130,11 @@ impl Indexer {
     fn follower<'a>(&'a self, package: &'a StoredPackage) -> Result<Follower<'a>> {
         let clearance = package.entries(stored::LONG_TERM, None)?.clearance();
         let embedder = self.embedder.as_deref();
-        let shelf = Shelf::new(key_of(package), clearance, embedder.map(Embedder::model));
+        let shelf = Shelf::new(
+            package.store_key().clone(),
+            clearance,
+            embedder.map(Embedder::model),
+        );
         Ok(Follower {
             index: &*self.index,
             embedder,

@@ -17,16 +17,6 @@ pub use embedded::EmbeddedIndex;
 pub use follow::Progress;
 pub use indexer::Indexer;
 pub use search_index::{Batch, Document, Position, Posting, SearchIndex, Shelf, Vector};
-use uaix_core::StoredPackage;
-use uaix_core::store::PackageKey;
-
-pub(crate) fn key_of(package: &StoredPackage) -> PackageKey {
-    PackageKey {
-        project: package.project_id().clone(),
-        package: package.id(),
-    }
-}
-
 pub(crate) fn encode(value: &impl serde::Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("the index's own types serialize")
 }
