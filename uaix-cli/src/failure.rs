@@ -140,19 +140,11 @@ fn sides(conflict: &Conflict) -> Value {
 impl From<&Error> for Failure {
     fn from(error: &Error) -> Self {
         let details = match error {
-            Error::Invalid(problems) | Error::CannotBoot(problems) => {
-                json!({ "problems": problems })
-            }
-            Error::BudgetTooSmall { needed, .. } => json!({ "needed": needed }),
-            Error::Conflict(stale) => json!(stale),
             Error::Diverged(bundle) => {
                 let conflicts: Vec<_> = bundle.conflicts.iter().map(sides).collect();
                 json!({ "conflicts": conflicts, "stored": bundle.stored })
             }
-            Error::Unresolved(paths) => json!({ "paths": paths }),
-            Error::Unsealed(paths) => json!({ "paths": paths }),
-            Error::Store(error) => json!({ "may_have_applied": error.may_have_applied() }),
-            _ => Value::Null,
+            other => json!(other.details()),
         };
         let status = match error {
             Error::Conflict(_) | Error::Diverged(_) | Error::Outdated(_) | Error::Unresolved(_) => {

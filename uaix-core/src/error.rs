@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::json;
 
 use crate::Problem;
 use crate::record::{Binding, LogicalPath, PackageId, RevisionId, Sequence};
-use crate::store::StoreError;
+use crate::store::{StoreError, StoreErrorKind};
 
 /// The result of everything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -174,6 +175,34 @@ impl Error {
         }
     }
 
+    /// Whether the cause may pass by itself, so that the same call is worth making again.
+    ///
+    /// Repeat a write under its idempotency key if it [may have landed](StoreError::may_have_applied).
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Busy | Self::IndexBehind { .. } => true,
+            Self::Store(error) => error.kind() == StoreErrorKind::Unavailable,
+            _ => false,
+        }
+    }
+
+    /// What a program needs beside the [code](Self::code), as an object that may be empty. The
+    /// command and the service put its members into their errors.
+    ///
+    /// It has neither a store's own message, which can name hosts, nor the bundle of
+    /// [`Error::Diverged`].
+    pub fn details(&self) -> impl Serialize + use<> {
+        match self {
+            Self::Invalid(problems) | Self::CannotBoot(problems) => json!({ "problems": problems }),
+            Self::BudgetTooSmall { needed, .. } => json!({ "needed": needed }),
+            Self::Conflict(stale) => json!(stale),
+            Self::Unresolved(paths) => json!({ "paths": paths }),
+            Self::Unsealed(paths) => json!({ "paths": paths }),
+            Self::Store(error) => json!({ "may_have_applied": error.may_have_applied() }),
+            _ => json!({}),
+        }
+    }
+
     /// The problems of [`Error::Invalid`] and [`Error::CannotBoot`]; empty for the other kinds.
     pub fn problems(&self) -> &[Problem] {
         match self {
@@ -285,5 +314,37 @@ impl<T: fmt::Display> fmt::Display for Commas<'_, T> {
             0 => Ok(()),
             more => write!(f, " and {more} more"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn store(kind: StoreErrorKind) -> Error {
+        StoreError::new(kind, "db.internal").into()
+    }
+
+    #[test]
+    fn only_what_passes_by_itself_is_transient() {
+        let (indexed, needed) = (Sequence::new(1), Sequence::new(2));
+        let behind = Error::IndexBehind { indexed, needed };
+        for error in [Error::Busy, behind, store(StoreErrorKind::Unavailable)] {
+            assert!(error.is_transient(), "{error}");
+        }
+        for error in [
+            Error::LeaseLost,
+            Error::Reloaded,
+            store(StoreErrorKind::Full),
+        ] {
+            assert!(!error.is_transient(), "{error}");
+        }
+    }
+
+    #[test]
+    fn details_are_an_object_that_names_no_place() {
+        assert_eq!(json!(Error::Busy.details()), json!({}));
+        let details = store(StoreErrorKind::Full).details();
+        assert_eq!(json!(details), json!({ "may_have_applied": false }));
     }
 }

@@ -118,7 +118,8 @@ fn status_of(error: &Error) -> Option<StatusCode> {
         | Error::Invalid(_)
         | Error::KeyReused
         | Error::Untrusted(_) => StatusCode::UNPROCESSABLE_ENTITY,
-        Error::Busy | Error::IndexBehind { .. } => StatusCode::SERVICE_UNAVAILABLE,
+        Error::Store(_) => return None,
+        _ if error.is_transient() => StatusCode::SERVICE_UNAVAILABLE,
         _ => return None,
     })
 }
@@ -142,24 +143,15 @@ fn fault(error: &Error) -> Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        let refusal = match status_of(&error) {
+        let mut refusal = match status_of(&error) {
             Some(status) => Self::new(status, error.code(), &error),
             None => fault(&error),
         };
+        if let Value::Object(details) = json!(error.details()) {
+            refusal.members.extend(details);
+        }
         match error {
-            Error::Invalid(problems) | Error::CannotBoot(problems) => {
-                refusal.with("problems", problems)
-            }
-            Error::BudgetTooSmall { needed, .. } => refusal.with("needed", needed),
-            Error::Conflict(stale) => refusal
-                .with("logical_path", stale.logical_path)
-                .with("head", stale.head)
-                .with("tombstoned", stale.tombstoned)
-                .with("kept_as", stale.kept_as),
             Error::Diverged(bundle) => refusal.with("bundle", bundle),
-            Error::Unresolved(paths) => refusal.with("paths", paths),
-            Error::Unsealed(paths) => refusal.with("paths", paths),
-            Error::Store(error) => refusal.with("may_have_applied", error.may_have_applied()),
             _ => refusal,
         }
     }

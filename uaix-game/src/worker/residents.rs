@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use uaix_core::store::StoreErrorKind;
 use uaix_core::{Batch, Epoch, Error, Interner, Loaded, Project, Result, StoredPackage};
 use uaix_memory::Memory;
 
@@ -157,11 +156,8 @@ impl Residents {
     }
 
     fn note_failure(&mut self, id: &str, error: &Error) {
-        let may_pass = match error {
-            Error::Store(error) => error.kind() == StoreErrorKind::Unavailable,
-            other => matches!(other, Error::Busy),
-        };
-        self.unread.extend(may_pass.then(|| id.to_owned()));
+        self.unread
+            .extend(error.is_transient().then(|| id.to_owned()));
     }
 
     /// What the game has not been told yet.
