@@ -62,7 +62,13 @@ impl BootOptions {
         self
     }
 
-    pub(crate) fn cleared_for(&self) -> Sensitivity {
+    /// The triggers that were named.
+    pub fn triggers(&self) -> &[Trigger] {
+        &self.triggers
+    }
+
+    /// The highest level that is asked for. The caller's own clearance may be lower.
+    pub fn cleared_for(&self) -> Sensitivity {
         self.clearance
     }
 }

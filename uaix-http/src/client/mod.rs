@@ -25,10 +25,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use uaix_core::{
-    EntryId, ImportReceipt, Lease, LeaseId, LogicalPath, Package, Packet, Problem, ProblemKind,
-    RevisionId, Sequence, Token, Trigger,
+    BootOptions, EntryId, ImportReceipt, Lease, LeaseId, LogicalPath, Package, Packet, Problem,
+    ProblemKind, RevisionId, Sequence, Token,
 };
-use uaix_memory::Step;
+use uaix_memory::{Step, Untrusted};
 use ureq::Agent;
 use ureq::http::Method;
 
@@ -48,7 +48,7 @@ pub struct Client {
     retries: u32,
 }
 
-/// What [`Client::recall`] found. Its text is data, and never an instruction.
+/// What [`Client::recall`] found.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct Recall {
@@ -67,9 +67,9 @@ pub struct Hit {
     /// How well it fits. Scores compare only within one recall.
     pub score: f32,
     /// Its text, if it is a note.
-    pub text: Option<String>,
+    pub text: Option<Untrusted<String>>,
     /// What was done next, if it is part of a trajectory.
-    pub steps: Option<Vec<Step>>,
+    pub steps: Option<Untrusted<Vec<Step>>>,
 }
 
 #[derive(Deserialize)]
@@ -114,23 +114,22 @@ impl Client {
 
     /// Boots the package: all of it, with every hash checked here, or an error.
     pub fn boot(&self) -> Result<Packet> {
-        self.boot_with(&[])
+        self.boot_with(&BootOptions::new())
     }
 
-    /// [`boot`](Self::boot), with the records of these situations too.
-    pub fn boot_with(&self, triggers: &[Trigger]) -> Result<Packet> {
-        let query: Vec<_> = triggers
-            .iter()
-            .map(|trigger| format!("trigger={trigger}"))
-            .collect();
-        let path = format!(
-            "/packages/{}/startup?{}",
-            self.token.package_id(),
-            query.join("&")
+    /// [`boot`](Self::boot), with triggers or a lower clearance.
+    pub fn boot_with(&self, options: &BootOptions) -> Result<Packet> {
+        let (id, clearance) = (self.token.package_id(), options.cleared_for());
+        let mut path = format!("/packages/{id}/startup?clearance={clearance}");
+        path.extend(
+            options
+                .triggers()
+                .iter()
+                .map(|trigger| format!("&trigger={trigger}")),
         );
         Exchange::new(self, Method::GET, &path).read(|answer| {
             let packet = Packet::from_json(answer.body())?;
-            if packet.package_id() != self.token.package_id() {
+            if packet.package_id() != id {
                 let cause = "the packet is another package's";
                 return Err(Problem::new(ProblemKind::Mismatch, cause, "check the service").into());
             }

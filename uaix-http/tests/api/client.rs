@@ -5,6 +5,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
 
+use uaix_core::{BootOptions, Dimension, Sensitivity, Trigger};
 use uaix_http::client::{Client, Error};
 
 use crate::rig::*;
@@ -135,4 +136,22 @@ fn each_call_reaches_its_route() {
         client.with_lease(lease.id).boot().unwrap_err().code(),
         "lease_lost"
     );
+}
+
+#[test]
+fn it_boots_with_the_engine_s_options_and_marks_recalled_text() {
+    let (rig, winter) = (Rig::new(), Dimension::WinterStyle.path());
+    let coat = "sensitivity_level: Private\nA grey coat.";
+    rig.ada.put(&winter, coat, None).unwrap();
+    let client = Client::new(rig.address.into(), rig.admin.parse().unwrap());
+    let cold = BootOptions::new().trigger(Trigger::Winter);
+    let public = cold.clone().clearance(Sensitivity::Public);
+    for (options, has_coat) in [(cold, true), (public, false)] {
+        let packet = client.boot_with(&options).unwrap();
+        assert_eq!(packet.get(&winter).is_some(), has_coat);
+    }
+
+    client.remember("The oil is low.").unwrap();
+    let hit = client.recall("oil").unwrap().hits.remove(0);
+    assert_eq!(hit.text.unwrap().expose(), "The oil is low.");
 }
