@@ -48,7 +48,7 @@ pub fn check(text: &str) -> Result<(), Problem> {
 }
 
 /// The kind of secret that `text` seems to hold, such as "a private key".
-pub fn kind_in(text: &str) -> Option<&'static str> {
+pub(crate) fn kind_in(text: &str) -> Option<&'static str> {
     static SHAPES: LazyLock<[Regex; KINDS.len()]> =
         LazyLock::new(|| KINDS.map(|(.., shape)| Regex::new(shape).expect("the shapes are valid")));
     let mut kinds = KINDS.iter().zip(&*SHAPES);
@@ -58,7 +58,8 @@ pub fn kind_in(text: &str) -> Option<&'static str> {
 }
 
 /// Whether a field or parameter of this name, in any spelling, is meant for a credential.
-pub fn is_credential_name(name: &str) -> bool {
+#[cfg(any(feature = "envelopes", feature = "routes"))]
+pub(crate) fn is_credential_name(name: &str) -> bool {
     const ENDINGS: [&str; 15] = [
         "accesstoken",
         "admintoken",

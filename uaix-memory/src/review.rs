@@ -56,6 +56,7 @@ pub enum Submitted {
     /// Raw evidence, which is not recalled even if it is accepted.
     Evidence(Evidence),
     /// An assertion of an entity profile.
+    #[non_exhaustive]
     Assertion {
         /// The profile's subject.
         subject: Subject,
@@ -65,6 +66,7 @@ pub enum Submitted {
         assertion: Assertion,
     },
     /// A revision of a record.
+    #[non_exhaustive]
     Record {
         /// The record.
         path: LogicalPath,
@@ -74,6 +76,7 @@ pub enum Submitted {
         text: String,
     },
     /// An entry that this crate cannot read as any of those.
+    #[non_exhaustive]
     Other {
         /// Its log.
         log: Option<LogName>,

@@ -246,6 +246,7 @@ pub(super) fn in_words(content: &Submitted) -> (String, String) {
             subject,
             purpose,
             assertion,
+            ..
         } => (
             format!("assertion about {subject} for {purpose}"),
             assertion.to_string(),

@@ -36,6 +36,7 @@ macro_rules! dimensions {
             ///
             /// A dimension answers to `.uai/personality/NAME.uai`, to the same with hyphens, and
             /// for some to one further path that real packages use. See [`Dimension::paths`].
+            #[non_exhaustive]
             pub enum Dimension("dimension") {
                 $($(#[$meta])* $variant = $name,)+
             }
