@@ -9,7 +9,7 @@ use uaix_core::{AdoptOptions, Error, Package, Problem, limits};
 use uaix_interop::cards::{self, Mapping, Source};
 
 use crate::failure::{Failure, Result};
-use crate::input;
+use crate::input::{self, has_extension};
 
 /// How to read a JSON persona that is no card.
 #[derive(Debug, Args)]
@@ -93,11 +93,6 @@ fn is_named_like_one(path: &Path) -> bool {
     ["json", "png", "charx"]
         .iter()
         .any(|extension| has_extension(path, extension))
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// A source, and the file that it is from.

@@ -110,3 +110,8 @@ pub(crate) fn name(file: &Path) -> &Path {
         false => file,
     }
 }
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}

@@ -36,6 +36,21 @@ pub(crate) enum Document {
 impl Document {
     /// The document at `path`. Anything else is left to be a card or a package.
     pub(crate) fn at(path: &Path) -> Result<Option<Self>> {
+        // With no content to tell by, only a name such as .png or .uaix says what it was meant to be.
+        let is_json = ["json", "jsonl"]
+            .iter()
+            .any(|end| input::has_extension(path, end));
+        if is_json
+            && path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() == 0)
+        {
+            let message = format!(
+                "{}: it is empty; give a package, a card, a packet, a conversation or a manifest",
+                path.display()
+            );
+            return Err(Failure::new("invalid_document", message));
+        }
         let Some(text) = input::json_text(path)? else {
             return Ok(None);
         };

@@ -119,3 +119,13 @@ fn an_option_for_another_kind_of_file_is_refused() {
         scene.fails(line, 2, "usage");
     }
 }
+
+#[test]
+fn an_empty_json_file_is_not_taken_for_a_card() {
+    let scene = Scene::new();
+    for name in ["empty.json", "empty.jsonl"] {
+        scene.write(name, "");
+        let error = scene.fails(&format!("check {name}"), 1, "invalid_document");
+        assert_has(error, "it is empty; give a package, a card, a packet");
+    }
+}
