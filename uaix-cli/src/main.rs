@@ -1,4 +1,6 @@
 //! The `uaix` command: a translation of `uaix-core` for terminals and scripts.
+//!
+#![doc = include_str!("../README.md")]
 
 mod card;
 mod commands;

@@ -6,6 +6,12 @@
 //! Only C can call these functions, and it promises what the header asks: each pointer that is not
 //! null is aligned, reaches as far as its length or `size` says, and is left alone for the length of
 //! the call. Handles need no promise, because they are looked up and never followed.
+//!
+//! # A tour
+//!
+//! This is `c/example.c`. It takes a persona's folder and a database to create.
+//!
+#![doc = concat!("```c\n", include_str!("../c/example.c"), "```")]
 
 #[cfg(panic = "abort")]
 compile_error!("uaix-ffi turns a panic into a status, so it needs `panic = \"unwind\"`");
