@@ -190,6 +190,12 @@ impl Disk {
         })
     }
 
+    /// [`Self::read`], for what a listing has just shown to be a plain file.
+    pub(crate) fn read_listed(&self, path: &Path, length: usize) -> StoreResult<Vec<u8>> {
+        let file = self.run(Operation::Inspect, path, || open_without_following(path))?;
+        self.read(Some(file), path, length)
+    }
+
     /// A short text file of the store's own.
     pub(crate) fn read_line(&self, path: &Path) -> StoreResult<Option<String>> {
         let Some((file, length)) = self.open(path)? else {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use uaix_core::store::{
     Commit, Erasure, HandEdit, Outcome, PackageFilter, PackageKey, PackageQuery, PackageSummary,
-    Page, RevisionRef, Row, RowQuery, Snapshot, Store, StoreError, StoreErrorKind, StoreResult,
-    Table,
+    Page, Preload, RevisionRef, Row, RowQuery, Snapshot, Store, StoreError, StoreErrorKind,
+    StoreResult, Table,
 };
 use uaix_core::{Binding, Folder, ProjectId};
 
@@ -193,6 +193,19 @@ impl Store for FileStore {
             let value = journal.tree.get(parcels, &keys)?.pop().flatten();
             let row = (receipt.zip(value)).map(|(key, value)| key::read_row(parcels, key, &value));
             Ok(Snapshot::new(journal.version(), state, row.transpose()?))
+        })
+    }
+
+    fn preload(&self, package: &PackageKey) -> StoreResult<Option<Preload>> {
+        self.read(package, |Resident { home, journal, .. }| {
+            let state = home.parcels.read(&journal.state)?;
+            let mut found = Preload::new(Snapshot::new(journal.version(), state, None));
+            if journal.has_checkout() {
+                let tracked = home.parcels.decode(&journal.tracked)?;
+                let heads = home.checkout.unedited_heads(&tracked);
+                (found.is_unedited, found.heads) = (heads.is_some(), heads.unwrap_or_default());
+            }
+            Ok(found)
         })
     }
 

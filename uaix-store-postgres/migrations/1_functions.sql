@@ -33,18 +33,17 @@ CREATE FUNCTION uaix_commit(
     r_number bigint[], r_record uuid[], r_id uuid[], r_parent uuid[], r_path text[],
     r_media text[], r_sensitivity text[], r_tombstone boolean[], r_length bigint[],
     r_source bytea[], r_canonical bytea[], r_authority text[], r_confidence double precision[],
-    r_content bytea[],
+    r_content bytea[], unseen_records uuid[],
     w_table text[], w_key bytea[], w_sequence bigint[], w_value bytea[],
     i_key bytea[], i_sequence bigint[], i_value bytea[],
     h_path text[], h_record uuid[], h_revision uuid[], h_sort_key integer[], h_required boolean[],
-    h_state text[]
+    h_state text[], h_number bigint[], h_is_edit boolean[]
 ) RETURNS text LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     own bigint;
     moment timestamptz := to_timestamp(p_at / 1000.0);
-    head record;
     displaced uuid;
 BEGIN
     IF base_sequence IS NOT NULL THEN
@@ -85,9 +84,11 @@ BEGIN
         WHERE (l.lease_id, l.agent_binding, l.expires_at) <> (l_id, l_binding, excluded.expires_at);
     END IF;
 
-    IF cardinality(r_number) > 0 THEN
-        INSERT INTO logical_record (package, record_id) SELECT own, unnest(r_record)
+    IF cardinality(unseen_records) > 0 THEN
+        INSERT INTO logical_record (package, record_id) SELECT own, unnest(unseen_records)
         ON CONFLICT (package, record_id) DO NOTHING;
+    END IF;
+    IF cardinality(r_number) > 0 THEN
         INSERT INTO revision (package, created_at, number, record_id, revision_id,
             parent_revision_id, logical_path, media_type, sensitivity, is_tombstone, byte_length,
             sha256_source, sha256_canonical, source_authority, confidence_score, content_payload)
@@ -113,28 +114,27 @@ BEGIN
     END IF;
 
     -- Every path is vacated before any is taken, since records may swap theirs.
-    FOR head IN SELECT unnest(h_path) AS path, unnest(h_record) AS record LOOP
+    FOR h IN 1 .. cardinality(h_path) LOOP
+        CONTINUE WHEN h_is_edit[h];
         UPDATE logical_record SET logical_path = NULL, record_state = 'Superseded'
-        WHERE logical_path = head.path AND package = own AND record_id IS DISTINCT FROM head.record
+        WHERE logical_path = h_path[h] AND package = own AND record_id IS DISTINCT FROM h_record[h]
         RETURNING record_id INTO displaced;
         IF FOUND THEN
             DELETE FROM active_head WHERE package = own AND record_id = displaced;
         END IF;
     END LOOP;
-    FOR head IN SELECT unnest(h_path) AS path, unnest(h_record) AS record,
-        unnest(h_revision) AS revision, unnest(h_sort_key) AS sort_key,
-        unnest(h_required) AS required, unnest(h_state) AS state
-    LOOP
-        CONTINUE WHEN head.record IS NULL;
-        UPDATE logical_record
-        SET logical_path = head.path, sort_key = head.sort_key, required_state = head.required,
-            record_state = head.state
-        WHERE package = own AND record_id = head.record
-          AND (logical_path, sort_key, required_state, record_state)
-              IS DISTINCT FROM (head.path, head.sort_key, head.required, head.state);
-        INSERT INTO active_head (package, record_id, revision_id)
-        VALUES (own, head.record, head.revision)
-        ON CONFLICT (package, record_id) DO UPDATE SET revision_id = head.revision;
+    FOR h IN 1 .. cardinality(h_path) LOOP
+        CONTINUE WHEN h_record[h] IS NULL;
+        IF NOT h_is_edit[h] THEN
+            UPDATE logical_record
+            SET logical_path = h_path[h], sort_key = h_sort_key[h], required_state = h_required[h],
+                record_state = h_state[h]
+            WHERE package = own AND record_id = h_record[h];
+        END IF;
+        INSERT INTO active_head (package, record_id, revision_id, head_number)
+        VALUES (own, h_record[h], h_revision[h], h_number[h])
+        ON CONFLICT (package, record_id) DO UPDATE
+        SET revision_id = excluded.revision_id, head_number = excluded.head_number;
     END LOOP;
     RETURN 'committed';
 END

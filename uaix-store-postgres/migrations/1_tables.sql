@@ -67,10 +67,12 @@ CREATE TABLE revision (
     CONSTRAINT confidence_is_a_share CHECK (confidence_score BETWEEN 0 AND 1)
 );
 
+-- With the revision's number here, a startup finds all the payloads in one scan of an index.
 CREATE TABLE active_head (
     package     bigint NOT NULL,
     record_id   uuid NOT NULL,
     revision_id uuid NOT NULL,
+    head_number bigint NOT NULL,
     CONSTRAINT one_head_a_record PRIMARY KEY (package, record_id),
     CONSTRAINT head_is_a_revision_of_its_record FOREIGN KEY (record_id, package, revision_id)
         REFERENCES revision (record_id, package, revision_id)

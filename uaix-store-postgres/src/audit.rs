@@ -13,6 +13,7 @@ const HEADS: &str = "
             WHEN h.revision_id IS NULL AND l.logical_path IS NULL THEN NULL
             WHEN h.revision_id IS NULL THEN ' has a path and no head'
             WHEN r.revision_id IS NULL THEN ' has a head that is not stored'
+            WHEN r.number <> h.head_number THEN ' has a head with the number of another revision'
             WHEN r.logical_path IS DISTINCT FROM l.logical_path THEN ' is not at the path of its head'
             WHEN l.record_state <> 'Conflicted' AND r.is_tombstone <> (l.record_state = 'Tombstoned')
                 THEN ' has a state that its head does not' END AS fault

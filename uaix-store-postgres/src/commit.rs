@@ -1,10 +1,11 @@
 //! Sends a commit: as one statement or, if it is large, as several in one transaction.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use sqlx::{Executor, PgConnection, Row};
 use uaix_core::Timestamp;
-use uaix_core::store::{Commit, HeadChange, NewRevision, NewRow, Outcome, Table};
+use uaix_core::store::{Commit, HeadChange, HeadEntry, NewRevision, NewRow, Outcome, Table};
 use uaix_postgres::{Client, Doubt, Fault, Job, Result, Statement, only, uuid};
 
 use crate::layout;
@@ -15,7 +16,7 @@ const PART_BYTES: usize = 32 << 20;
 const LATEST_MILLIS: u64 = 253_402_300_799_999;
 
 pub(crate) fn call(client: &Client) -> Statement {
-    layout::write_call(client, "uaix_commit", 42)
+    layout::write_call(client, "uaix_commit", 45)
 }
 
 pub(crate) struct Write {
@@ -85,7 +86,9 @@ impl Write {
             .bind(lease.map(|lease| uuid(lease.id.as_bytes())))
             .bind(lease.map(|lease| lease.binding.as_str()))
             .bind(lease.map(|lease| millis(lease.expires_at)));
-        let call = bind_revisions(call, &commit.revisions[part.revisions.clone()]);
+        let revisions = &commit.revisions[part.revisions.clone()];
+        let call = bind_revisions(call, revisions);
+        let call = bind_unseen_records(call, revisions, &commit.heads);
         let call = bind_rows(call, &commit.rows[part.rows.clone()]);
         bind_heads(call, heads)
     }
@@ -148,6 +151,15 @@ fn bind_revisions(call: Statement, all: &[NewRevision]) -> Statement {
         .column(all, |new| &new.content[..])
 }
 
+/// The records that may have no row yet: one that stood at a path has.
+fn bind_unseen_records(call: Statement, all: &[NewRevision], heads: &[HeadChange]) -> Statement {
+    let stood = heads.iter().filter_map(|change| change.before.as_ref());
+    let mut seen: HashSet<_> = stood.map(|head| head.revision.record_id).collect();
+    let records = all.iter().map(|new| new.revision.record_id);
+    let unseen: Vec<_> = records.filter(|record| seen.insert(*record)).collect();
+    call.column(&unseen, |record| uuid(record.as_bytes()))
+}
+
 fn bind_rows(call: Statement, all: &[NewRow]) -> Statement {
     let (receipts, rows): (Vec<_>, Vec<_>) =
         all.iter().partition(|new| new.table == Table::RECEIPTS);
@@ -169,4 +181,22 @@ fn bind_heads(call: Statement, all: &[HeadChange]) -> Statement {
         .column(&after, |head| head.map(|h| h.revision.sort_key.get()))
         .column(&after, |head| head.map(|h| h.revision.required))
         .column(&after, |head| head.map(|h| h.state.as_str()))
+        .column(&after, |head| head.map(|h| i64::from(h.number)))
+        .column(all, is_edit)
+}
+
+/// Whether only the revision changes, so that the record's own row can be left alone.
+fn is_edit(change: &HeadChange) -> bool {
+    let place = |HeadEntry {
+                     revision, state, ..
+                 }: &HeadEntry| {
+        (
+            revision.record_id,
+            revision.sort_key,
+            revision.required,
+            *state,
+        )
+    };
+    let sides = change.before.as_ref().zip(change.after.as_ref());
+    sides.is_some_and(|(before, after)| place(before) == place(after))
 }

@@ -6,8 +6,8 @@ use std::ops::Bound;
 use sqlx::postgres::PgRow;
 use sqlx::{Row as _, SqlStr};
 use uaix_core::store::{
-    Direction, Incarnation, PackageFilter, PackageKey, PackageQuery, PackageSummary, Page,
-    RevisionRef, Row, RowQuery, Snapshot, StoreResult, Table, Version,
+    Direction, HeadBytes, Incarnation, PackageFilter, PackageKey, PackageQuery, PackageSummary,
+    Page, Preload, RevisionRef, Row, RowQuery, Snapshot, StoreResult, Table, Version,
 };
 use uaix_core::{Binding, PackageId, Sequence, limits};
 use uaix_postgres::{Client, Fault, Result, Schema, Statement, uuid};
@@ -25,6 +25,7 @@ pub(crate) const PACKAGE: &str =
 pub(crate) struct Reads {
     load: SqlStr,
     load_with_receipt: SqlStr,
+    preload: SqlStr,
     revisions: SqlStr,
     /// Ascending, then descending.
     rows: [SqlStr; 2],
@@ -71,6 +72,19 @@ impl Reads {
                      ON i.package = p.package AND i.idempotency_key = $3
                  WHERE p.project = $1 AND p.package_id = $2",
             ),
+            // The package's row, and then one with no incarnation for each head.
+            preload: schema.sql(&format!(
+                "WITH p AS (SELECT package, sequence, incarnation, state
+                            FROM {{schema}}.package_profile WHERE project = $1 AND package_id = $2)
+                 SELECT sequence, incarnation, state FROM p
+                 UNION ALL
+                 SELECT number, NULL, content_payload FROM {{schema}}.revision
+                 WHERE package = (SELECT package FROM p) AND byte_length <= {bytes}
+                   AND number = ANY (ARRAY(SELECT head_number FROM {{schema}}.active_head
+                                           WHERE package = (SELECT package FROM p) LIMIT {heads}))",
+                bytes = Preload::BYTES / Preload::HEADS,
+                heads = Preload::HEADS,
+            )),
             revisions: schema.sql(&format!(
                 "SELECT number, content_payload FROM {{schema}}.revision
                  WHERE package = {PACKAGE} AND number = ANY ($3)"
@@ -107,6 +121,28 @@ impl Reads {
             Ok(Snapshot::new(version(row)?, row.try_get(2)?, receipt))
         };
         client.call(statement, |rows| rows.first().map(snapshot).transpose())
+    }
+
+    pub(crate) fn preload(
+        &self,
+        client: &Client,
+        package: &PackageKey,
+    ) -> StoreResult<Option<Preload>> {
+        client.call(Statement::new(&self.preload).package(package), |rows| {
+            let (mut found, mut heads) = (None, Vec::with_capacity(rows.len()));
+            for row in &rows {
+                let bytes: Vec<u8> = row.try_get(2)?;
+                if row.try_get::<Option<i64>, _>(1)?.is_some() {
+                    found = Some(Preload::new(Snapshot::new(version(row)?, bytes, None)));
+                } else if let Ok(number) = row.try_get::<i64, _>(0)?.try_into() {
+                    heads.push(HeadBytes::new(number, bytes));
+                }
+            }
+            if let Some(found) = &mut found {
+                found.heads = heads;
+            }
+            Ok(found)
+        })
     }
 
     pub(crate) fn revisions(

@@ -4,8 +4,8 @@ use std::fmt;
 
 use sqlx::PgPool;
 use uaix_core::store::{
-    Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, RevisionRef, Row,
-    RowQuery, Snapshot, Store, StoreResult,
+    Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, Preload, RevisionRef,
+    Row, RowQuery, Snapshot, Store, StoreResult,
 };
 use uaix_postgres::{Client, PostgresOptions, Statement};
 
@@ -67,6 +67,10 @@ impl PostgresStore {
 impl Store for PostgresStore {
     fn load(&self, package: &PackageKey, receipt: Option<&[u8]>) -> StoreResult<Option<Snapshot>> {
         self.reads.load(&self.client, package, receipt)
+    }
+
+    fn preload(&self, package: &PackageKey) -> StoreResult<Option<Preload>> {
+        self.reads.preload(&self.client, package)
     }
 
     fn revisions(

@@ -1,6 +1,6 @@
 //! Writes one commit, inside the caller's transaction.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use uaix_core::store::{Commit, HeadChange, NewRevision, NewRow, Outcome};
 
 use crate::fault::Result;
@@ -8,7 +8,7 @@ use crate::read;
 
 /// The largest head that is copied into its slot. A larger one would spill out of its page, and
 /// looking it up costs little beside reading it.
-const COPY_BYTES: i64 = 3 << 10;
+const COPY_BYTES: u64 = 3 << 10;
 
 /// Unless the outcome is `Committed`, nothing was written.
 pub(crate) fn apply(db: &Connection, commit: &Commit) -> Result<Outcome> {
@@ -33,7 +33,7 @@ pub(crate) fn apply(db: &Connection, commit: &Commit) -> Result<Outcome> {
         put_row(db, package, row)?;
     }
     for change in &commit.heads {
-        move_head(db, package, change)?;
+        move_head(db, package, change, &commit.revisions)?;
     }
     Ok(Outcome::Committed)
 }
@@ -121,19 +121,34 @@ fn put_row(db: &Connection, package: i64, NewRow { table, row }: &NewRow) -> Res
     Ok(())
 }
 
-fn move_head(db: &Connection, package: i64, change: &HeadChange) -> Result<()> {
+/// `new` are the commit's own revisions, of which the head is most often the last.
+fn move_head(
+    db: &Connection,
+    package: i64,
+    change: &HeadChange,
+    new: &[NewRevision],
+) -> Result<()> {
     let path = change.path.as_str();
     let Some(head) = &change.after else {
         db.prepare_cached("DELETE FROM uaix_slots WHERE package = ?1 AND path = ?2")?
             .execute((package, path))?;
         return Ok(());
     };
-    let slot = (package, path, head.number, head.state.as_str(), COPY_BYTES);
+    let stored: Option<Vec<u8>>;
+    let copy = match new.last().filter(|new| new.number == head.number) {
+        _ if head.revision.byte_length > COPY_BYTES => None,
+        Some(new) => Some(&new.content[..]),
+        None => {
+            let mut select = db.prepare_cached(
+                "SELECT value FROM uaix_items WHERE package = ?1 AND table_name = '' AND key = ?2",
+            )?;
+            stored = (select.query_row((package, head.number), |row| row.get(0))).optional()?;
+            stored.as_deref()
+        }
+    };
+    let slot = (package, path, head.number, head.state.as_str(), copy);
     let mut update = db.prepare_cached(
-        "UPDATE uaix_slots SET number = ?3, state = ?4, copy = (
-             SELECT value FROM uaix_items
-             WHERE package = ?1 AND table_name = '' AND key = ?3 AND length(value) <= ?5)
-         WHERE package = ?1 AND path = ?2",
+        "UPDATE uaix_slots SET number = ?3, state = ?4, copy = ?5 WHERE package = ?1 AND path = ?2",
     )?;
     if update.execute(slot)? == 0 {
         let mut insert = db.prepare_cached(
@@ -141,9 +156,7 @@ fn move_head(db: &Connection, package: i64, change: &HeadChange) -> Result<()> {
              VALUES (
                  (SELECT coalesce(max(id) + 1, ?1 << 32) FROM uaix_slots
                   WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 4294967295),
-                 ?1, ?2, ?3, ?4,
-                 (SELECT value FROM uaix_items
-                  WHERE package = ?1 AND table_name = '' AND key = ?3 AND length(value) <= ?5))",
+                 ?1, ?2, ?3, ?4, ?5)",
         )?;
         insert.execute(slot)?;
     }

@@ -4,8 +4,8 @@ use std::ops::Bound;
 
 use rusqlite::{Connection, OptionalExtension, params};
 use uaix_core::store::{
-    Direction, Incarnation, PackageFilter, PackageKey, PackageQuery, PackageSummary, Page,
-    RevisionRef, Row, RowQuery, Snapshot, Table, Version,
+    Direction, HeadBytes, Incarnation, PackageFilter, PackageKey, PackageQuery, PackageSummary,
+    Page, Preload, RevisionRef, Row, RowQuery, Snapshot, Table, Version,
 };
 use uaix_core::{Binding, PackageId, Sequence};
 
@@ -52,6 +52,31 @@ pub(crate) fn load(
         },
     );
     Ok(found.optional()?)
+}
+
+/// The state and the first slots, from one instant: the first statement stays open for the second.
+pub(crate) fn preload(db: &Connection, key: &PackageKey) -> Result<Option<Preload>> {
+    let mut select = db.prepare_cached(
+        "SELECT sequence, incarnation, state, id FROM uaix_packages
+         WHERE project = ?1 AND package_id = ?2",
+    )?;
+    let mut packages = select.query((key.project.as_str(), key.package.as_bytes()))?;
+    let Some(package) = packages.next()? else {
+        return Ok(None);
+    };
+    let mut found = Preload::new(Snapshot::new(version(package)?, package.get(2)?, None));
+    let mut select = db.prepare_cached(
+        "SELECT number, copy FROM uaix_slots WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 4294967295",
+    )?;
+    let mut slots = select.query([package.get::<_, i64>(3)?])?;
+    found.heads.reserve(Preload::HEADS / 2);
+    for _ in 0..Preload::HEADS {
+        let Some(slot) = slots.next()? else { break };
+        if let Some(copy) = slot.get::<_, Option<Vec<u8>>>(1)? {
+            found.heads.push(HeadBytes::new(slot.get(0)?, copy));
+        }
+    }
+    Ok(Some(found))
 }
 
 pub(crate) fn revisions(

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use rusqlite::Connection;
 use uaix_core::store::{
-    Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, Progress,
+    Commit, Erasure, Outcome, PackageKey, PackageQuery, PackageSummary, Page, Preload, Progress,
     RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
 };
 
@@ -104,6 +104,10 @@ impl Store for SqliteStore {
             return load(&db).map_err(|fault| fault.at(&self.path));
         }
         self.read(load)
+    }
+
+    fn preload(&self, package: &PackageKey) -> StoreResult<Option<Preload>> {
+        self.read(|db| read::preload(db, package))
     }
 
     fn revisions(

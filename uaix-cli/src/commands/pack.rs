@@ -70,7 +70,7 @@ fn refuse_inside(dir: &Path, output: &Path) -> Result<()> {
 
 fn has_manifest(dir: &Path) -> Result<bool> {
     let folder = Folder::new(dir);
-    Ok(dir.is_dir() && folder.file(folder.manifest_path()?)?.is_some())
+    Ok(dir.is_dir() && folder.manifest_file()?.1.is_some())
 }
 
 /// Verify a .uaix archive, and write it as a sealed folder

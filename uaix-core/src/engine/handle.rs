@@ -143,7 +143,11 @@ impl StoredPackage {
 
     /// The package as it is now, if the caller is admitted to it.
     pub(super) fn open(&self, need: Need) -> Result<(View, Access)> {
-        let (view, access) = self.admit(View::load(&self.engine, &self.key)?, need)?;
+        self.enter(View::load(&self.engine, &self.key)?, need)
+    }
+
+    fn enter(&self, found: Option<View>, need: Need) -> Result<(View, Access)> {
+        let (view, access) = self.admit(found, need)?;
         if let Some(lease) = self.lease {
             view.held_lease(lease, &access)?;
         }
@@ -156,10 +160,22 @@ impl StoredPackage {
         need: Need,
         mut read: impl FnMut(&View, &Access) -> Result<T>,
     ) -> Result<T> {
+        let load = |engine: &_, key: &_| Ok((View::load(engine, key)?, ()));
+        self.read_after(load, need, |view, access, ()| read(view, access))
+    }
+
+    /// [`Self::read`], where `load` gives more than the package.
+    pub(super) fn read_after<More, T>(
+        &self,
+        load: impl Fn(&Engine, &PackageKey) -> Result<(Option<View>, More)>,
+        need: Need,
+        mut read: impl FnMut(&View, &Access, More) -> Result<T>,
+    ) -> Result<T> {
         let mut backoff = Backoff::new(&self.engine);
         loop {
-            let (view, access) = self.open(need)?;
-            match read(&view, &access) {
+            let (found, more) = load(&self.engine, &self.key)?;
+            let (view, access) = self.enter(found, need)?;
+            match read(&view, &access, more) {
                 Err(Error::Corrupt { .. }) if view.is_erased_since()? => backoff.wait()?,
                 outcome => return outcome,
             }

@@ -114,17 +114,24 @@ impl StoredPackage {
 
     /// [`boot`](Self::boot), with triggers or a lower clearance.
     pub fn boot_with(&self, options: &BootOptions) -> Result<Packet> {
-        self.read(Need::Scope(Scope::Read), |view, access| {
-            let options = options.clone().clearance(access.clearance);
-            view.require_sealed_for(options.cleared_for())?;
-            let heads: Vec<_> = view.state.standing().collect();
-            let states = heads.iter().map(|head| (head.revision(), head.state()));
-            let plan = Plan::new(&view.state.frame.declaration, states, &options)?;
-            let wanted = plan.wanted().iter().map(|&index| heads[index]);
-            let records = view.records(wanted.map(|head| (&head.kept, head.state())))?;
-            wait_for_indexes(view)?;
-            plan.finish(view.identity(), view.state.manifest_revision, records)
-        })
+        self.read_after(
+            View::preload,
+            Need::Scope(Scope::Read),
+            |view, access, at_hand| {
+                let options = options.clone().clearance(access.clearance);
+                if !at_hand.is_unedited {
+                    view.require_sealed_for(options.cleared_for())?;
+                }
+                let heads: Vec<_> = view.state.standing().collect();
+                let states = heads.iter().map(|head| (head.revision(), head.state()));
+                let plan = Plan::new(&view.state.frame.declaration, states, &options)?;
+                let wanted = plan.wanted().iter().map(|&index| heads[index]);
+                let wanted = wanted.map(|head| (&head.kept, head.state()));
+                let records = view.records_from(at_hand.heads, wanted)?;
+                wait_for_indexes(view)?;
+                plan.finish(view.identity(), view.state.manifest_revision, records)
+            },
+        )
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::dimensions::{self, Depth};
 use super::disclosure::Disclosure;
-use super::json::canonical::{self, Sorted};
+use super::json::canonical::Canonical;
 use super::{Digest, Hasher, Json, LogicalPath, Sensitivity, encoding, marks, named_enum};
 use crate::{Problem, limits};
 
@@ -104,22 +104,22 @@ fn inspect_unnamed(path: &LogicalPath, bytes: &[u8]) -> Result<Inspection, Probl
         let document = Json::parse(text)?;
         let disclosure = Disclosure::of(&document)?;
         inspection.media_type = MediaType::Json;
-        inspection.canonical_hash = canonical_hash(&Sorted(&document));
+        inspection.canonical_hash = canonical_hash(&document);
         inspection.level = disclosure.level;
         inspection.field_level = disclosure.field_level();
         inspection.depth = dimensions::check(path.dimension(), &document)?;
     } else {
         let marks = marks::read(text)?;
         inspection.media_type = MediaType::Markdown;
-        inspection.canonical_hash = canonical_hash(&text);
+        inspection.canonical_hash = canonical_hash(text);
         inspection.level = marks.level;
         inspection.depth = marks.depth;
     }
     Ok(inspection)
 }
 
-fn canonical_hash(value: &impl serde::Serialize) -> Digest {
+fn canonical_hash(value: &(impl Canonical + ?Sized)) -> Digest {
     let mut hasher = Hasher::default();
-    canonical::write(value, &mut hasher);
+    value.write_canonical(&mut hasher);
     hasher.finish()
 }

@@ -267,7 +267,12 @@ impl Revision {
 
     /// Whether `bytes` have this revision's length and source hash.
     pub(crate) fn is_of(&self, bytes: &[u8]) -> bool {
-        self.byte_length == bytes.len() as u64 && self.source_hash == Digest::of(bytes)
+        self.has(bytes.len(), Digest::of(bytes))
+    }
+
+    /// Whether these are its length and source hash.
+    pub(crate) fn has(&self, length: usize, hash: Digest) -> bool {
+        self.byte_length == length as u64 && self.source_hash == hash
     }
 
     /// The clearance that it takes to know that the revision exists.

@@ -9,6 +9,7 @@ mod commit;
 mod error;
 mod keys;
 mod memory;
+mod preload;
 mod query;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub use commit::{
 pub use error::{StoreError, StoreErrorKind};
 pub use keys::{Incarnation, PackageKey, RevisionRef, Table, Version};
 pub use memory::MemoryStore;
+pub use preload::{HeadBytes, Preload};
 pub use query::{
     Direction, PackageFilter, PackageQuery, PackageSummary, Page, Row, RowQuery, Snapshot,
 };
@@ -75,6 +77,12 @@ pub trait Store: Send + Sync {
     /// a version. It is safe to repeat and need not be atomic, but a package must stay loadable
     /// until everything else of it is gone.
     fn erase(&self, erasure: &Erasure) -> StoreResult<()>;
+
+    /// [`load`](Self::load), for a startup. A store overrides this if it can read heads in the same
+    /// step, which spares a call of [`revisions`](Self::revisions).
+    fn preload(&self, package: &PackageKey) -> StoreResult<Option<Preload>> {
+        Ok(self.load(package, None)?.map(Preload::new))
+    }
 
     /// Applies the commits in order, and stops at the first that is not committed.
     ///
@@ -151,6 +159,10 @@ macro_rules! forward_store {
 
             fn commit(&self, commit: &Commit) -> StoreResult<Outcome> {
                 (**self).commit(commit)
+            }
+
+            fn preload(&self, key: &PackageKey) -> StoreResult<Option<Preload>> {
+                (**self).preload(key)
             }
 
             fn commit_all(&self, commits: &[Commit]) -> Progress {

@@ -9,7 +9,7 @@ use std::fs::{File, Metadata, Permissions};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use uaix_core::store::{HandEdit, StoreError, StoreErrorKind, StoreResult};
+use uaix_core::store::{HandEdit, HeadBytes, Preload, StoreError, StoreErrorKind, StoreResult};
 use uaix_core::{Digest, Error, Folder, LogicalPath, limits};
 
 pub(crate) use plan::Plan;
@@ -29,6 +29,7 @@ pub(crate) struct Tracked {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Head {
     pub(crate) number: u32,
+    pub(crate) length: u64,
     pub(crate) digest: Digest,
 }
 
@@ -136,6 +137,30 @@ impl Checkout<'_> {
         Ok(edits)
     }
 
+    /// The heads' bytes, if the checkout is small and is just as `tracked` has it. If it is not, or
+    /// cannot be read, [`Self::hand_edits`] says how.
+    pub(crate) fn unedited_heads(&self, tracked: &Tracked) -> Option<Vec<HeadBytes>> {
+        if tracked.heads.len() > Preload::HEADS {
+            return None;
+        }
+        let folder = Folder::new(&self.folder);
+        let (members, (_, manifest)) = (folder.members().ok()?, folder.manifest_file().ok()?);
+        // Both are in order, and a head that is no member has not been seen to have no link above it.
+        let paths = tracked.heads.keys().map(LogicalPath::as_str);
+        if !paths.eq(&members) || manifest.map(Digest::of) != tracked.manifest {
+            return None;
+        }
+        let (mut heads, mut room) = (Vec::with_capacity(members.len()), Preload::BYTES as u64);
+        for (path, head) in &tracked.heads {
+            room = room.checked_sub(head.length)?;
+            let at = self.folder.join(path.as_str());
+            let bytes = self.disk.read_listed(&at, head.length as usize).ok()?;
+            let found = HeadBytes::new(head.number, bytes).hashed();
+            heads.push(Some(found).filter(|found| found.digest() == head.digest)?);
+        }
+        Some(heads)
+    }
+
     /// Removes every file that the store put here, whether it was edited since or not.
     pub(crate) fn erase(&self, tracked: &Tracked) -> StoreResult<()> {
         for path in self.files(tracked)?.iter().chain(&tracked.withdrawn) {
@@ -165,8 +190,8 @@ impl Checkout<'_> {
     }
 
     fn manifest_path(&self) -> StoreResult<FilePath> {
-        let path = Folder::new(&self.folder).manifest_path();
-        let path = path.map_err(|error| self.unreadable(error))?;
+        let found = Folder::new(&self.folder).manifest_file();
+        let (path, _) = found.map_err(|error| self.unreadable(error))?;
         Ok(FilePath(path.to_owned()))
     }
 

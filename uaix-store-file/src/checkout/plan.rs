@@ -239,7 +239,15 @@ fn head_changes(
                 return Err(damaged(&parcels.folder, cause));
             };
             let digest = Digest::of(parcels.read(&value)?);
-            tracked.heads.insert(path, Head { number, digest });
+            let length = value.length() as u64;
+            tracked.heads.insert(
+                path,
+                Head {
+                    number,
+                    length,
+                    digest,
+                },
+            );
             change.after = Some((digest, value));
         }
         changes.push(change);

@@ -51,7 +51,7 @@ impl Cards {
             return Ok(None);
         }
         let folder = Folder::new(root);
-        if folder.file(folder.manifest_path()?)?.is_some() {
+        if folder.manifest_file()?.1.is_some() {
             return Ok(None);
         }
         let mut found = Self {

@@ -32,7 +32,8 @@ pub(super) use timeline::Timeline;
 pub(super) use transaction::{Backoff, Transaction};
 
 pub(super) fn encode(value: &impl serde::Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("the engine's own types serialize")
+    // Most of what is encoded fits, so that the buffer seldom has to grow.
+    postcard::to_extend(value, Vec::with_capacity(512)).expect("the engine's own types serialize")
 }
 
 /// `None` unless all of `bytes` is one `T`.

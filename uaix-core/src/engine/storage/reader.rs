@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::{Kept, Lender, Phase, Place, State};
 use crate::record::{
-    Binding, Content, Identity, LogicalPath, ManifestRevision, Record, RecordState, Sequence,
+    Binding, Content, Digest, Identity, LogicalPath, ManifestRevision, Record, RecordState,
+    Sequence,
 };
-use crate::store::{Incarnation, PackageKey, Row, Table, Version};
+use crate::store::{HeadBytes, Incarnation, PackageKey, Row, Snapshot, Table, Version};
 use crate::{Engine, Error, Result};
 
 /// Reads what hangs from one version of a package. It is cheap to clone.
@@ -51,18 +52,34 @@ impl Reader {
 
     /// Like [`Self::contents`], but a damaged revision does not stop the others.
     pub(crate) fn try_contents(&self, wanted: &[&Kept]) -> Result<Vec<Result<Content>>> {
+        self.fetch(wanted, Vec::new())
+    }
+
+    /// Asks the store for those that are not `at_hand`, and checks them all.
+    fn fetch(&self, wanted: &[&Kept], mut at_hand: Vec<HeadBytes>) -> Result<Vec<Result<Content>>> {
         if let Some(lender) = &self.lender {
             return lender.try_contents(wanted);
         }
-        let references: Vec<_> = wanted.iter().map(|kept| kept.reference()).collect();
-        let mut found = self
-            .engine
-            .store()
-            .revisions(&self.key, &references)?
-            .into_iter();
+        at_hand.sort_unstable_by_key(HeadBytes::number);
+        let near = |kept: &Kept| {
+            let place = at_hand.binary_search_by_key(&kept.number, HeadBytes::number);
+            place.ok().map(|place| &at_hand[place])
+        };
+        let far = wanted.iter().filter(|kept| near(kept).is_none());
+        let references: Vec<_> = far.map(|kept| kept.reference()).collect();
+        let mut found = match references.is_empty() {
+            true => Vec::new().into_iter(),
+            false => (self.engine.store().revisions(&self.key, &references)?).into_iter(),
+        };
         let check = |kept: &&Kept| {
-            let how = match found.next().flatten() {
-                Some(bytes) if kept.revision.is_of(&bytes) => return Ok(bytes.into()),
+            let bytes = match near(kept) {
+                Some(head) => Some((head.digest(), head.content().clone())),
+                None => (found.next().flatten()).map(|bytes| (Digest::of(&bytes), bytes.into())),
+            };
+            let how = match bytes {
+                Some((digest, bytes)) if kept.revision.has(bytes.len(), digest) => {
+                    return Ok(bytes);
+                }
                 Some(_) => "does not have its length and hash",
                 None => "is missing",
             };
@@ -89,6 +106,13 @@ impl Reader {
         let now = self.engine.store().load(&self.key, None)?;
         Ok(now.map(|snapshot| snapshot.version) != Some(self.version))
     }
+}
+
+/// What came with a state, and need not be asked for.
+#[derive(Default)]
+pub(crate) struct AtHand {
+    pub(crate) heads: Vec<HeadBytes>,
+    pub(crate) is_unedited: bool,
 }
 
 /// One version of a package, with its state.
@@ -134,16 +158,35 @@ impl View {
         let Some(snapshot) = engine.store().load(key, receipt)? else {
             return Ok((None, None));
         };
+        let view = Self::of(engine, key, &snapshot)?;
+        let row = snapshot.receipt;
+        if row.as_ref().is_some_and(|row| Some(&*row.key) != receipt) {
+            return Err(view.corrupt("the store gave another request's receipt"));
+        }
+        let row = row.map(|row| view.unwrap_row(&Table::RECEIPTS, row));
+        Ok((Some(view), row.transpose()?))
+    }
+
+    /// [`Self::load`], with what else the store has at hand for a startup.
+    pub(crate) fn preload(engine: &Engine, key: &PackageKey) -> Result<(Option<Self>, AtHand)> {
+        let Some(found) = engine.store().preload(key)? else {
+            return Ok((None, AtHand::default()));
+        };
+        let mut view = Self::of(engine, key, &found.snapshot)?;
+        view.meet_lender()?;
+        let at_hand = AtHand {
+            heads: found.heads,
+            is_unedited: found.is_unedited,
+        };
+        Ok((Some(view), at_hand))
+    }
+
+    fn of(engine: &Engine, key: &PackageKey, snapshot: &Snapshot) -> Result<Self> {
         let reader = Reader::new(engine, key, snapshot.version);
         let place = Place::State(snapshot.version);
         let body = engine.0.keyring.unwrap(key, place, &snapshot.state)?;
         let state = reader.decode(body, "its state")?;
-        let row = snapshot.receipt;
-        if row.as_ref().is_some_and(|row| Some(&*row.key) != receipt) {
-            return Err(reader.corrupt("the store gave another request's receipt"));
-        }
-        let row = row.map(|row| reader.unwrap_row(&Table::RECEIPTS, row));
-        Ok((Some(Self { reader, state }), row.transpose()?))
+        Ok(Self { reader, state })
     }
 
     /// A package before its first commit.
@@ -204,13 +247,32 @@ impl View {
         &self,
         wanted: impl IntoIterator<Item = (&'k Kept, RecordState)>,
     ) -> Result<Vec<Record>> {
+        self.records_from(Vec::new(), wanted)
+    }
+
+    /// [`Self::records`], some of whose bytes may be `at_hand`.
+    pub(crate) fn records_from<'k>(
+        &self,
+        at_hand: Vec<HeadBytes>,
+        wanted: impl IntoIterator<Item = (&'k Kept, RecordState)>,
+    ) -> Result<Vec<Record>> {
         let (kept, states): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
         let identity = self.identity();
-        let parts = self.contents(&kept)?.into_iter().zip(kept).zip(states);
-        let record = |((content, kept), state): ((_, &Kept), _)| {
-            Record::new(&identity, kept.revision.clone(), state, content)
-        };
-        Ok(parts.map(record).collect())
+        let mut records = Vec::with_capacity(kept.len());
+        for ((content, kept), state) in self
+            .fetch(&kept, at_hand)?
+            .into_iter()
+            .zip(kept)
+            .zip(states)
+        {
+            records.push(Record::new(
+                &identity,
+                kept.revision.clone(),
+                state,
+                content?,
+            ));
+        }
+        Ok(records)
     }
 
     pub(crate) fn record(&self, kept: &Kept, state: RecordState) -> Result<Record> {

@@ -1,6 +1,6 @@
 //! Writes a manifest. Nothing in it depends on when, or from which medium, that is done.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use super::{Entry, Manifest, VERSION};
 use crate::package::profile::Kind;
@@ -93,7 +93,10 @@ fn entry(entry: &Entry) -> Json {
 }
 
 fn string(value: impl Display) -> Json {
-    Json::String(value.to_string())
+    // Room for a hash, so that it is allocated once.
+    let mut text = String::with_capacity(64);
+    write!(text, "{value}").expect("a string takes any text");
+    Json::String(text)
 }
 
 #[derive(Default)]
@@ -103,7 +106,7 @@ impl Object {
     fn carrying(unknown_fields: Option<&str>) -> Self {
         match unknown_fields.map(Json::parse) {
             Some(Ok(Json::Object(members))) => Self(members),
-            _ => Self::default(),
+            _ => Self(Vec::with_capacity(20)),
         }
     }
 

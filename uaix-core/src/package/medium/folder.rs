@@ -50,9 +50,11 @@ impl Folder {
         Ok(self.clone().read(file)?.map(Content::from))
     }
 
-    /// Where the package's manifest is or would go: `manifest.json`, unless another program has that.
-    pub fn manifest_path(&self) -> Result<&'static str> {
-        Ok(self.clone().manifest()?.0.manifest)
+    /// Where the package's manifest is or would go, and its bytes if it is there. That is
+    /// `manifest.json`, unless another program has the name.
+    pub fn manifest_file(&self) -> Result<(&'static str, Option<Content>)> {
+        let (location, bytes) = self.clone().manifest()?;
+        Ok((location.manifest, bytes.map(Content::from)))
     }
 
     pub(crate) fn refuse_checkout(root: &Path) -> Result<()> {

@@ -47,7 +47,8 @@ pub(crate) trait Medium {
     /// All of a file. No more than the limit is ever read, whatever the medium claims its size is.
     fn read(&mut self, file: &str) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::with_capacity(match self.claimed_size(file) {
-            0 => 4096,
+            // A usual record or manifest then takes one read.
+            0 => 32 << 10,
             claimed => claimed.min(limits::FILE_BYTES) as usize,
         });
         let outcome = match self.open(file)? {

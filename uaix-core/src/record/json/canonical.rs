@@ -1,54 +1,88 @@
 //! The RFC 8785 form of a [`Json`].
 //!
-//! serde_json writes strings as the RFC does, so only the order of keys and the spelling of numbers
-//! are added to it. serde_jcs, which takes any value, buffers each member and is ten times slower.
+//! Every record's text passes through here to be hashed. serde_jcs, which takes any value, buffers
+//! each member and looks at strings byte by byte, so it is left only the numbers that are not whole.
 
 use std::cmp::Ordering;
 use std::io::{self, Write};
 
-use serde::{Serialize, Serializer};
-use serde_json::ser::Formatter;
+use super::{Json, is_small_integer, plain_length};
 
-use super::Json;
+/// What has a canonical form.
+pub(crate) trait Canonical {
+    fn write_to(&self, to: &mut impl Write) -> io::Result<()>;
 
-/// A value that serializes with its keys in the RFC's order.
-pub(crate) struct Sorted<'j>(pub(crate) &'j Json);
+    /// Writes to something that cannot fail.
+    fn write_canonical(&self, to: &mut impl Write) {
+        self.write_to(to).expect("memory takes any bytes");
+    }
+}
 
-impl Serialize for Sorted<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            Json::Array(items) => serializer.collect_seq(items.iter().map(Sorted)),
-            Json::Object(members) => {
-                let mut members: Vec<_> = members.iter().map(|(k, v)| (k, Sorted(v))).collect();
-                members.sort_by(|(a, _), (b, _)| by_utf16(a, b));
-                serializer.collect_map(members)
+impl Canonical for Json {
+    fn write_to(&self, to: &mut impl Write) -> io::Result<()> {
+        let comma = |index| &b","[..usize::from(index > 0)];
+        match self {
+            Self::Bool(true) => to.write_all(b"true"),
+            Self::Bool(false) => to.write_all(b"false"),
+            Self::Number(n) if is_small_integer(*n) => write!(to, "{}", *n as i64),
+            Self::Number(n) if n.is_finite() => Ok(serde_jcs::to_writer(to, n)?),
+            Self::Null | Self::Number(_) => to.write_all(b"null"),
+            Self::String(text) => text.write_to(to),
+            Self::Array(items) => {
+                to.write_all(b"[")?;
+                for (index, item) in items.iter().enumerate() {
+                    to.write_all(comma(index))?;
+                    item.write_to(to)?;
+                }
+                to.write_all(b"]")
             }
-            scalar => scalar.serialize(serializer),
+            Self::Object(members) => {
+                let mut members = Vec::from_iter(members);
+                members.sort_by(|(a, _), (b, _)| by_utf16(a, b));
+                to.write_all(b"{")?;
+                for (index, (key, value)) in members.into_iter().enumerate() {
+                    to.write_all(comma(index))?;
+                    key.write_to(to)?;
+                    to.write_all(b":")?;
+                    value.write_to(to)?;
+                }
+                to.write_all(b"}")
+            }
+        }
+    }
+}
+
+impl Canonical for str {
+    fn write_to(&self, to: &mut impl Write) -> io::Result<()> {
+        to.write_all(b"\"")?;
+        let mut rest = self.as_bytes();
+        loop {
+            let (plain, after) = rest.split_at(plain_length(rest));
+            to.write_all(plain)?;
+            let Some((&special, after)) = after.split_first() else {
+                return to.write_all(b"\"");
+            };
+            match special {
+                b'"' | b'\\' => to.write_all(&[b'\\', special]),
+                b'\x08' => to.write_all(br"\b"),
+                b'\t' => to.write_all(br"\t"),
+                b'\n' => to.write_all(br"\n"),
+                b'\x0c' => to.write_all(br"\f"),
+                b'\r' => to.write_all(br"\r"),
+                other => write!(to, r"\u{other:04x}"),
+            }?;
+            rest = after;
         }
     }
 }
 
 fn by_utf16(a: &str, b: &str) -> Ordering {
     // UTF-8 has the same order until it reaches characters that take two units.
-    if a.is_ascii() || b.is_ascii() {
-        a.cmp(b)
-    } else {
-        a.encode_utf16().cmp(b.encode_utf16())
+    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
+        None => a.len().cmp(&b.len()),
+        Some((x, y)) if x.is_ascii() || y.is_ascii() => x.cmp(&y),
+        Some(_) => a.encode_utf16().cmp(b.encode_utf16()),
     }
-}
-
-struct Numbers;
-
-impl Formatter for Numbers {
-    fn write_f64<W: Write + ?Sized>(&mut self, to: &mut W, number: f64) -> io::Result<()> {
-        Ok(serde_jcs::to_writer(to, &number)?)
-    }
-}
-
-/// Writes a string or a [`Sorted`] to something that cannot fail.
-pub(crate) fn write(value: &(impl Serialize + ?Sized), to: impl Write) {
-    let mut serializer = serde_json::Serializer::with_formatter(to, Numbers);
-    (value.serialize(&mut serializer)).expect("a JSON value serializes");
 }
 
 #[cfg(test)]
@@ -59,7 +93,8 @@ mod tests {
     use super::*;
 
     fn any_json() -> impl Strategy<Value = Json> {
-        let text = "[\\x00-\\x22a\\\\\\x7f\u{e9}\u{2028}\u{fb33}\u{1f600}]{0,3}";
+        let text =
+            "[\\x00-\\x22a\\\\\\x7f\u{e9}\u{2028}\u{fb33}\u{1f600}]{0,3}(a{1,40}[\n\"\u{e9}])?";
         let scalar = prop_oneof![
             Just(Json::Null),
             any::<bool>().prop_map(Json::Bool),

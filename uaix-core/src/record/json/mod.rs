@@ -9,6 +9,7 @@ mod pointer;
 
 use serde::{Serialize, Serializer};
 
+use canonical::Canonical;
 pub(crate) use pointer::Pointer;
 
 use crate::Problem;
@@ -56,7 +57,7 @@ impl Json {
     /// The canonical form of RFC 8785. A number that is not finite is written as `null`.
     pub fn to_canonical(&self) -> String {
         let mut bytes = Vec::new();
-        canonical::write(&canonical::Sorted(self), &mut bytes);
+        self.write_canonical(&mut bytes);
         String::from_utf8(bytes).expect("JSON is UTF-8")
     }
 
@@ -123,6 +124,17 @@ impl Json {
 /// The RFC 8785 form of a value whose map keys are strings.
 pub(crate) fn canonical(value: &impl Serialize) -> String {
     serde_jcs::to_string(value).expect("keys are strings and numbers are finite")
+}
+
+/// How many of the first bytes can stand in a string as they are.
+fn plain_length(bytes: &[u8]) -> usize {
+    let is_special = |&byte: &u8| (byte == b'"') | (byte == b'\\') | (byte < 0x20);
+    // With no early exit inside a chunk, the compiler tests all of its bytes at once.
+    let is_plain =
+        |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, byte| any | is_special(byte));
+    let passed = 16 * bytes.as_chunks().0.iter().take_while(is_plain).count();
+    let rest = &bytes[passed..];
+    passed + rest.iter().position(is_special).unwrap_or(rest.len())
 }
 
 fn is_small_integer(number: f64) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Json, canonical};
+use super::{Json, canonical, plain_length};
 use crate::record::hex;
 use crate::{Problem, ProblemKind, limits};
 
@@ -154,8 +154,9 @@ impl Parser<'_> {
         self.at += 1;
         let mut text = String::new();
         loop {
-            let plain = self.take_while(|b| b != b'"' && b != b'\\' && b >= 0x20);
-            let plain = &self.text[self.at - plain..self.at];
+            let rest = &self.text[self.at..];
+            let plain = &rest[..plain_length(rest.as_bytes())];
+            self.at += plain.len();
             match text.is_empty() {
                 true => text = plain.to_owned(),
                 false => text.push_str(plain),
