@@ -21,6 +21,12 @@ macro_rules! __catalog {
             sound_package_has_no_faults_or_hand_edits:
                 "A package that only commits have touched has a clean audit and no hand edits.",
         }
+        contract::preload {
+            preload_gives_nothing_but_heads:
+                "A preload has the snapshot that load gives, and any bytes in it are a head's.",
+            preload_keeps_to_its_limits:
+                "A preload has at most 64 heads, and 1 MiB of them.",
+        }
         contract::revisions {
             revisions_keep_their_bytes:
                 "A revision is read with exactly its bytes, even if it has none.",
@@ -140,6 +146,8 @@ macro_rules! __catalog {
                 "Threads that write to different packages neither fail nor disturb each other.",
             snapshot_is_of_one_instant:
                 "A snapshot's version, state and receipt come from one instant, between commits.",
+            preload_is_of_one_instant:
+                "A preload's version, state and heads come from one instant, between commits.",
             commit_is_never_seen_in_part:
                 "A reader that has seen any part of a commit finds the rest of it.",
             busy_store_never_reads_as_absent:

@@ -104,6 +104,14 @@ impl Model {
         self.revisions.iter().map(|(found, _)| *found).collect()
     }
 
+    /// The bytes of the revision with this number, if it is a head.
+    pub(crate) fn head_bytes(&self, number: u32) -> Option<&[u8]> {
+        let is_head = self.heads.values().any(|head| head.number == number);
+        let mut revisions = self.revisions.iter().filter(|_| is_head);
+        let (_, content) = revisions.find(|(found, _)| found.number == number)?;
+        content.as_deref()
+    }
+
     /// Notes that what `other` has beyond this package must not show in it. A store may know a
     /// revision by its number alone, so one whose number is in use here proves nothing.
     pub(crate) fn must_lack(&mut self, other: &Self) {

@@ -2,8 +2,8 @@
 
 use uaix_core::ProjectId;
 use uaix_core::store::{
-    Commit, Erasure, HandEdit, Outcome, PackageKey, PackageQuery, PackageSummary, Page, Progress,
-    RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
+    Commit, Erasure, HandEdit, HeadBytes, Outcome, PackageKey, PackageQuery, PackageSummary, Page,
+    Preload, Progress, RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
 };
 
 /// Gives `store` something to hold, such as a test server, which is dropped just after it.
@@ -30,6 +30,9 @@ pub(crate) trait Link: Send + Sync {
 
     /// Hands over the revisions that the store gave.
     fn deliver(&self, _revisions: &mut Vec<Option<Vec<u8>>>) {}
+
+    /// Hands over the heads that came with a snapshot.
+    fn deliver_heads(&self, _heads: &mut Vec<HeadBytes>) {}
 }
 
 pub(crate) struct Relay<S, L> {
@@ -41,6 +44,14 @@ pub(crate) struct Relay<S, L> {
 impl<S: Store, L: Link> Store for Relay<S, L> {
     fn load(&self, key: &PackageKey, receipt: Option<&[u8]>) -> StoreResult<Option<Snapshot>> {
         self.link.carry(|| self.store.load(key, receipt))
+    }
+
+    fn preload(&self, key: &PackageKey) -> StoreResult<Option<Preload>> {
+        let mut found = self.link.carry(|| self.store.preload(key))?;
+        if let Some(found) = &mut found {
+            self.link.deliver_heads(&mut found.heads);
+        }
+        Ok(found)
     }
 
     fn revisions(

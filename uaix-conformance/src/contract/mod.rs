@@ -6,6 +6,7 @@ pub(crate) mod limits;
 pub(crate) mod load;
 pub(crate) mod names;
 pub(crate) mod packages;
+pub(crate) mod preload;
 pub(crate) mod races;
 pub(crate) mod revisions;
 pub(crate) mod rows;

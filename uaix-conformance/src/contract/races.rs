@@ -2,9 +2,9 @@
 
 use std::ops::Bound;
 
-use uaix_core::store::{Commit, Direction, Outcome, RowQuery, Snapshot, Table, Target};
+use uaix_core::store::{Commit, Direction, Outcome, RowQuery, Snapshot, Table, Target, Version};
 
-use super::BULK;
+use super::{BULK, preload};
 use crate::check::{Check, ensure, present, same, same_bytes, same_rows};
 use crate::model::{Draft, Model, TABLE};
 use crate::samples::noise;
@@ -143,10 +143,16 @@ impl Script {
     fn load(&self, t: &Trial, receipt: Option<&[u8]>) -> Check<(Snapshot, &Model)> {
         let snapshot = t.store.load(&self.versions[0].key, receipt)?;
         let snapshot = present("the package", snapshot)?;
-        let model = self.versions.iter().find(|m| m.version == snapshot.version);
-        let what = format_args!("a commit that set the loaded {:?}", snapshot.version);
-        let model = present(what, model)?;
+        let model = self.at(snapshot.version)?;
         Ok((snapshot, model))
+    }
+
+    fn at(&self, version: Version) -> Check<&Model> {
+        let model = self.versions.iter().find(|model| model.version == version);
+        present(
+            format_args!("a commit that set the loaded {version:?}"),
+            model,
+        )
     }
 }
 
@@ -161,6 +167,14 @@ pub(crate) fn snapshot_is_of_one_instant(t: &Trial) -> Check {
         expected.retain(|row| row.key == LATEST);
         let what = format_args!("the receipt loaded with version {sequence}");
         same_rows(what, &expected, snapshot.receipt.as_slice())
+    })
+}
+
+pub(crate) fn preload_is_of_one_instant(t: &Trial) -> Check {
+    let script = Script::new(t)?;
+    script.play(t, || {
+        let found = present("the package", t.store.preload(&script.versions[0].key)?)?;
+        preload::compare(script.at(found.snapshot.version)?, &found)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use uaix_core::store::{Outcome, StoreError, StoreErrorKind, StoreResult};
+use uaix_core::store::{HeadBytes, Outcome, StoreError, StoreErrorKind, StoreResult};
 use uaix_core::{Engine, StoredPackage};
 
 use crate::check::Check;
@@ -67,5 +67,10 @@ impl Link for Transport {
         if let Self::Garbles(garble) = self {
             garble(revisions);
         }
+    }
+
+    /// Without them the engine has to ask for the revisions, which is where a scenario strikes.
+    fn deliver_heads(&self, heads: &mut Vec<HeadBytes>) {
+        heads.clear();
     }
 }

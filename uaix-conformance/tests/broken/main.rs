@@ -42,6 +42,9 @@ caught! {
     receipt_follows_its_commit => snapshot_is_of_one_instant;
     receipt_precedes_its_commit => snapshot_is_of_one_instant, stale_commit_writes_nothing;
     snapshot_is_torn => snapshot_is_of_one_instant;
+    heads_are_read_after_the_state => preload_is_of_one_instant;
+    copy_of_a_head_is_never_replaced => preload_gives_nothing_but_heads;
+    every_head_is_preloaded => preload_keeps_to_its_limits;
     commits_go_on_after_a_refusal => commits_stop_at_the_first_refusal;
     hidden_is_for_good => package_is_hidden_and_shown_again;
     read_is_stale => read_sees_the_last_commit;

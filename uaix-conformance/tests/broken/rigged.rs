@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use uaix_core::store::{
-    Commit, Erasure, MemoryStore, Outcome, PackageKey, PackageQuery, PackageSummary, Page,
-    Progress, RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
+    Commit, Erasure, HeadBytes, MemoryStore, Outcome, PackageKey, PackageQuery, PackageSummary,
+    Page, Preload, Progress, RevisionRef, Row, RowQuery, Snapshot, Store, StoreResult,
 };
 
 macro_rules! rigged {
@@ -15,6 +15,8 @@ macro_rules! rigged {
             pub(crate) sound: Arc<MemoryStore>,
             /// Whether `commit_all` goes on after a refusal.
             pub(crate) is_heedless: bool,
+            /// What `preload` adds to a snapshot.
+            pub(crate) preloaded_heads: Arc<dyn Fn(&PackageKey) -> Vec<HeadBytes> + Send + Sync>,
             $($method: Arc<dyn Fn(&MemoryStore, $($type),+) -> StoreResult<$answer> + Send + Sync>,)+
         }
 
@@ -23,6 +25,7 @@ macro_rules! rigged {
                 Self {
                     sound: Arc::default(),
                     is_heedless: false,
+                    preloaded_heads: Arc::new(|_| Vec::new()),
                     $($method: Arc::new(MemoryStore::$method),)+
                 }
             }
@@ -40,6 +43,14 @@ macro_rules! rigged {
             $(fn $method(&self, $($argument: $type),+) -> StoreResult<$answer> {
                 (self.$method)(&self.sound, $($argument),+)
             })+
+
+            fn preload(&self, key: &PackageKey) -> StoreResult<Option<Preload>> {
+                let mut found = self.load(key, None)?.map(Preload::new);
+                if let Some(found) = &mut found {
+                    found.heads = (self.preloaded_heads)(key);
+                }
+                Ok(found)
+            }
 
             fn commit_all(&self, commits: &[Commit]) -> Progress {
                 let mut stop = None;

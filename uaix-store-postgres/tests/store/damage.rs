@@ -68,6 +68,10 @@ fn verify_finds_a_changed_column_that_startup_does_not_read() {
         (&*moved, "is not at the path of its head"),
         ("DELETE FROM active_head", "has a path and no head"),
         (
+            "UPDATE active_head SET head_number = head_number + 1",
+            "the number of another revision",
+        ),
+        (
             "UPDATE logical_record SET record_state = 'Tombstoned'",
             "has a state that",
         ),

@@ -4,6 +4,7 @@ mod atomicity;
 mod bytes;
 mod erasing;
 mod matching;
+mod preloading;
 mod reading;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ pub(crate) use atomicity::*;
 pub(crate) use bytes::*;
 pub(crate) use erasing::*;
 pub(crate) use matching::*;
+pub(crate) use preloading::*;
 pub(crate) use reading::*;
 use uaix_core::store::{
     MemoryStore, PackageKey, Row, RowQuery, Store, StoreResult, Table, Version,
