@@ -17,6 +17,8 @@ use uaix_store_postgres::{PostgresOptions, PostgresStore};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const PACKAGES: usize = 10_000;
+/// About the length of the usual persona's state.
+const STATE_BYTES: usize = 3_800;
 
 fn open(url: &str, schema: &str) -> Result<Project> {
     let store = PostgresStore::connect_with(url, &PostgresOptions::new().schema(schema))?;
@@ -34,7 +36,12 @@ fn main() -> Result<()> {
     runtime.block_on(db.execute(AssertSqlSafe(format!(
         "SET search_path = {schema}; SET synchronous_commit = on;
          CREATE TABLE documents (package bigint, path text, body bytea, PRIMARY KEY (package, path));
-         CREATE TABLE writes (package bigint, path text, body bytea)"
+         CREATE TABLE writes (package bigint, path text, body bytea);
+         CREATE TABLE states (package bigint PRIMARY KEY, sequence bigint, state bytea)
+             WITH (fillfactor = 70, toast_tuple_target = 4000);
+         ALTER TABLE states ALTER state SET STORAGE EXTERNAL;
+         CREATE TABLE items (package bigint, sequence bigint, kind int, body bytea,
+                             PRIMARY KEY (package, sequence, kind))"
     ))))?;
 
     let (voice, mut members) = (Dimension::Voice.path(), Vec::new());
@@ -47,6 +54,8 @@ fn main() -> Result<()> {
         let insert =
             sqlx::query("INSERT INTO documents SELECT $1, * FROM unnest($2::text[], $3::bytea[])");
         runtime.block_on(db.execute(insert.bind(number as i64).bind(paths).bind(bodies)))?;
+        let insert = sqlx::query("INSERT INTO states VALUES ($1, 0, $2)");
+        runtime.block_on(db.execute(insert.bind(number as i64).bind([0_u8; STATE_BYTES])))?;
         project.import(&name, &persona)?;
         let package = project.package(name)?;
         members.push((package.get(&voice)?.revision_id(), package));
@@ -85,6 +94,9 @@ fn main() -> Result<()> {
         let ((head, package), body) = (&mut members[pick(call, PACKAGES)], record(call + PACKAGES));
         timed(|| *head = package.put(&voice, body, *head).unwrap().revision_id())
     };
+    let mut other = runtime.block_on(PgConnection::connect(&url))?;
+    let settings = format!("SET search_path = {schema}; SET synchronous_commit = on");
+    runtime.block_on(other.execute(AssertSqlSafe(settings)))?;
     let mut insert = |call| {
         let insert = sqlx::query("INSERT INTO writes VALUES ($1, $2, $3)");
         let insert = insert
@@ -93,12 +105,33 @@ fn main() -> Result<()> {
             .bind(record(call));
         timed(|| runtime.block_on(db.execute(insert)).unwrap())
     };
-    let [ours, floor] = take_turns(3_000, 50, [&mut put, &mut insert]);
+    let mut swap = |call| timed(|| runtime.block_on(bare_write(&mut other, call)).unwrap());
+    let [ours, bare, floor] = take_turns(3_000, 50, [&mut put, &mut swap, &mut insert]);
     let work = "Postgres: durable write ÷ one raw durable insert";
     Figure::ratio(work, &ours, &floor, Target::AtMost(2.5)).report();
+    let work = "Postgres, floor: a raw read, then a swap and three inserts ÷ that insert";
+    Figure::ratio(work, &bare, &floor, Target::None).report();
 
     round_trips(&url, &schema)?;
     runtime.block_on(db.execute(AssertSqlSafe(format!("DROP SCHEMA {schema} CASCADE"))))?;
+    Ok(())
+}
+
+/// What no write with history can do without: it reads a state, and then replaces it and appends a
+/// payload, a log record and a receipt. It keeps no heads for SQL, and has no foreign keys.
+async fn bare_write(db: &mut PgConnection, call: usize) -> Result<()> {
+    let package = pick(call, PACKAGES) as i64;
+    let select = sqlx::query_as("SELECT sequence, state FROM states WHERE package = $1");
+    let (sequence, state): (i64, Vec<u8>) = select.bind(package).fetch_one(&mut *db).await?;
+    let swap = sqlx::query(
+        "WITH swapped AS (UPDATE states SET sequence = $2 + 1, state = $3
+                          WHERE package = $1 AND sequence = $2 RETURNING package, sequence)
+         INSERT INTO items SELECT package, sequence, kind, body
+         FROM swapped, (VALUES (0, $4), (1, $5), (2, $5)) AS new (kind, body)",
+    );
+    let swap = swap.bind(package).bind(sequence).bind(state);
+    let swap = swap.bind(record(call)).bind([0_u8; 128]);
+    assert_eq!(db.execute(swap).await?.rows_affected(), 3);
     Ok(())
 }
 

@@ -75,10 +75,14 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
     );
     let work = "SQLite, floor: that query and SHA-256 ÷ the query";
     Figure::ratio(work, &hashed, &floor, Target::None).report();
-    let [ours, floor] = take_turns(
+    let [ours, pages, floor] = take_turns(
         PACKAGES,
         BURST,
-        [&mut |call| stock.write(call), &mut |call| raw.insert(call)],
+        [
+            &mut |call| stock.write(call),
+            &mut |call| raw.change_pages(call..call + 1),
+            &mut |call| raw.insert(call),
+        ],
     );
     Figure::ratio(
         "SQLite: durable write ÷ one raw durable insert",
@@ -87,7 +91,9 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
         Target::AtMost(1.75),
     )
     .report();
-    let work = "SQLite: the same by total time, which has the log's checkpoints";
+    let work = "SQLite, floor: a raw commit on as many pages ÷ that insert";
+    Figure::ratio(work, &pages, &floor, Target::None).report();
+    let work = "SQLite: the write by total time, which has the log's checkpoints";
     let total = ours.total().div_duration_f64(floor.total());
     Figure::new(work, total, "×", Target::None).report();
     let grown = (stock.bytes()? - imported) / (PACKAGES * uaix_benches::RECORD_BYTES) as f64;
@@ -111,13 +117,19 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
     let work = "SQLite: rate of 64 writes in a batch ÷ raw inserts";
     Figure::ratio(work, &ours, &floor, Target::AtLeast(2.5)).report();
     let work = "SQLite, floor: rate of a raw batch on as many pages ÷ raw inserts";
-    Figure::new(work, floor.over(&pages), "×", Target::None)
-        .detail(format_args!("{pages} beside {floor}"))
-        .report();
-    let [ours, floor] = threads(stock, raw);
+    report_rate(work, &pages, &floor);
+    let [ours, pages, floor] = threads(stock, raw);
     let work = "SQLite: rate of 8 threads' writes ÷ raw inserts";
     Figure::ratio(work, &ours, &floor, Target::AtLeast(1.0)).report();
+    let work = "SQLite, floor: rate of raw commits of 8 on as many pages ÷ raw inserts";
+    report_rate(work, &pages, &floor);
     Ok(())
+}
+
+fn report_rate(work: &str, times: &Times, floor: &Times) {
+    Figure::new(work, floor.over(times), "×", Target::None)
+        .detail(format_args!("{times} beside {floor}"))
+        .report();
 }
 
 fn startups(stock: &Stock, raw: &Raw, calls: usize) -> [Times; 2] {
@@ -170,8 +182,9 @@ fn batches(stock: &mut Stock, raw: &Raw) -> [Times; 3] {
     )
 }
 
-/// Each thread has packages of its own, and writes to 100 of them in a round.
-fn threads(stock: &mut Stock, raw: &Raw) -> [Times; 2] {
+/// Each thread has packages of its own, and writes to 100 of them in a round. At best, all eight
+/// share each commit.
+fn threads(stock: &mut Stock, raw: &Raw) -> [Times; 3] {
     const EACH: usize = 100;
     let mut together = |round: usize| {
         let body = record(round);
@@ -187,8 +200,15 @@ fn threads(stock: &mut Stock, raw: &Raw) -> [Times; 2] {
     take_turns(
         15,
         1,
-        [&mut together, &mut |_| {
-            (0..THREADS * EACH).map(|call| raw.insert(call)).sum()
-        }],
+        [
+            &mut together,
+            &mut |round| {
+                let firsts = (round * EACH..(round + 1) * EACH).map(|group| group * THREADS);
+                firsts
+                    .map(|first| raw.change_pages(first..first + THREADS))
+                    .sum()
+            },
+            &mut |_| (0..THREADS * EACH).map(|call| raw.insert(call)).sum(),
+        ],
     )
 }

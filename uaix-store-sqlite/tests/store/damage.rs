@@ -5,6 +5,7 @@ use std::fs;
 use uaix_core::store::{
     PackageFilter, PackageQuery, RowQuery, Store, StoreErrorKind, Table, Target,
 };
+use uaix_core::{AdoptOptions, Engine, Package};
 use uaix_store_sqlite::{SqliteOptions, SqliteStore};
 
 use crate::fixture::{
@@ -158,6 +159,26 @@ fn a_stored_revision_is_never_overwritten() {
 }
 
 /// Damages package 1, and returns what its audit finds.
+#[test]
+fn startup_refuses_a_changed_copy_of_a_head_and_does_without_a_missing_one() {
+    let place = Place::new();
+    let project = Engine::new(place.open()).project("harbour").unwrap();
+    let files = [(".uai/voice.uai", "Calm.")];
+    let persona = Package::from_files(files, &AdoptOptions::new()).unwrap();
+    project.import("mira", &persona).unwrap();
+    let mira = project.package("mira").unwrap();
+    let sound = mira.boot().unwrap();
+
+    let set_copy = |copy| {
+        let update = format!("UPDATE uaix_slots SET copy = {copy}");
+        place.sql().execute_batch(&update).unwrap();
+    };
+    set_copy("CAST('Evil.' AS BLOB)");
+    assert_eq!(mira.boot().unwrap_err().code(), "corrupt");
+    set_copy("NULL");
+    assert_eq!(mira.boot().unwrap().records(), sound.records());
+}
+
 fn audit_after(damage: impl FnOnce(&Place)) -> Vec<String> {
     let place = Place::new();
     for package in [1, 2] {

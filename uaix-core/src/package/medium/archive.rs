@@ -9,6 +9,7 @@ use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
+use super::inflater::Inflater;
 use super::{Listing, Medium, duplicate_problem, link_problem};
 use crate::package::{Note, NoteKind, Package};
 use crate::record::path;
@@ -17,6 +18,7 @@ use crate::{Error, Problem, ProblemKind, Result};
 /// A ZIP whose headers agree and whose every name is safe.
 pub(crate) struct Archive<R> {
     zip: ZipArchive<R>,
+    inflater: Inflater,
     name: String,
     /// Each file's index, by its name with `/` and without the wrapping folder.
     files: BTreeMap<String, usize>,
@@ -35,6 +37,7 @@ impl<R: Read + Seek> Archive<R> {
         }
         let mut archive = Self {
             zip,
+            inflater: Inflater::new(),
             name,
             files: BTreeMap::new(),
             listing: Listing::default(),
@@ -160,6 +163,11 @@ impl<R: Read + Seek> Medium for Archive<R> {
         }
         let reader = self.zip.by_index(index).map_err(|e| damaged(file, &e))?;
         Ok(Some(Box::new(reader)))
+    }
+
+    fn read_small(&mut self, file: &str) -> Option<Vec<u8>> {
+        let raw = self.zip.by_index_raw(*self.files.get(file)?).ok()?;
+        self.inflater.inflate(raw)
     }
 
     fn claimed_size(&mut self, file: &str) -> u64 {
@@ -294,6 +302,35 @@ impl<W: Seek> Seek for Fused<W> {
 mod tests {
     use super::*;
     use crate::AdoptOptions;
+
+    #[test]
+    fn with_any_bit_flipped_the_quick_read_gives_nothing_or_what_the_plain_one_gives() {
+        let (file, text) = (".uai/a.uai", "Words, words, words.");
+        let mut whole = io::Cursor::new(Vec::new());
+        let mut writer = ArchiveWriter::new(&mut whole, Path::new("a.uaix"));
+        writer.add(file, text.as_bytes()).unwrap();
+        writer.close().unwrap();
+        let whole = whole.into_inner();
+        let open = |bytes| Archive::new(io::Cursor::new(bytes), String::new());
+        let quick = open(whole.clone()).unwrap().read_small(file);
+        assert_eq!(quick.unwrap(), text.as_bytes());
+
+        for bit in 0..whole.len() * 8 {
+            let mut bytes = whole.clone();
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            let Ok(mut archive) = open(bytes) else {
+                continue;
+            };
+            if let Some(quick) = archive.read_small(file) {
+                let plain = io::read_to_string(archive.open(file).unwrap().unwrap());
+                assert_eq!(
+                    (&*quick, &*plain.unwrap()),
+                    (text.as_bytes(), text),
+                    "bit {bit}"
+                );
+            }
+        }
+    }
 
     #[test]
     fn a_disk_that_fills_at_any_byte_gives_an_error_and_no_panic() {
