@@ -203,9 +203,14 @@ fn measure(size: usize) -> Result<()> {
         None,
     );
     row("memory", memory::resident()? - resident, "MB", None);
-    drop(world);
-    let (time, mut world) = millis(|| open(&project))?;
-    row("open and boot all", time, "ms", None);
+    let mut times = Vec::new();
+    for _ in 0..5 {
+        drop(world);
+        let (time, reopened) = millis(|| open(&project))?;
+        times.push(time);
+        world = reopened;
+    }
+    row("open and boot all", quantile(times, 0.5), "ms", None);
 
     let (saves, floor) = saves(&mut world, &raw)?;
     row("save", saves, "ms", None);
