@@ -7,6 +7,7 @@ use crate::backend::{Backend, Place};
 
 fn read_all(package: &StoredPackage) -> Result<()> {
     package.boot()?;
+    package.get(".uai/voice.uai")?;
     package
         .entries("notes", None)?
         .try_for_each(|entry| entry.map(drop))
@@ -19,6 +20,7 @@ fn a_row_changed_by_plain_sql_is_detected_on_reading() {
     };
     let statements = [
         format!("UPDATE uaix_items SET {}", swap("value", "loyal", "false")),
+        format!("UPDATE uaix_slots SET {}", swap("copy", "loyal", "false")),
         format!(
             "UPDATE uaix_items SET {}",
             swap("value", "friend", "fiend!")

@@ -216,5 +216,5 @@ fn the_stored_bytes_are_those_of_format_1() {
     next.rows = (1..8).map(|n| row("log", &[n], &[n; 40])).collect();
     commit(&scene.store, &next);
     let digest = uaix_core::Digest::of(format!("{:?}", files_under(scene.root.path())));
-    assert_eq!(&digest.to_string()[..16], "ddfc5a59fca9b1be");
+    assert_eq!(&digest.to_string()[..16], "38c0da1da80288c2");
 }

@@ -222,13 +222,13 @@ fn a_read_outlives_one_broken_connection_and_an_outage_is_no_absence() {
 
 #[test]
 #[ignore = "needs a Postgres server in UAIX_TEST_POSTGRES"]
-fn a_startup_and_a_write_take_two_round_trips_each() {
+fn a_startup_takes_one_round_trip_and_a_write_two() {
     let (place, proxy) = (Place::new(), Proxy::counting_all());
     let store = PostgresStore::connect_with(&proxy.url(), &place.options()).unwrap();
     let mira = fixture::mira(&Engine::new(store), "harbour");
     mira.boot().unwrap();
     let head = mira.get(DIARY).unwrap().revision_id();
-    assert_eq!(proxy.requests_of(|| mira.boot().unwrap()), 2);
+    assert_eq!(proxy.requests_of(|| mira.boot().unwrap()), 1);
     assert_eq!(
         proxy.requests_of(|| mira.put(DIARY, "Fog.\n", head).unwrap()),
         2
