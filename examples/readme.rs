@@ -11,3 +11,5 @@
 #![cfg_attr(doctest, doc = include_str!("../docs/entities.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/review.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/service.md"))]
+#![cfg_attr(doctest, doc = include_str!("../docs/writing-a-store.md"))]
+#![cfg_attr(all(doctest, feature = "servers"), doc = include_str!("../docs/postgres-index.md"))]

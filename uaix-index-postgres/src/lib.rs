@@ -28,7 +28,3 @@ mod write;
 
 pub use index::PostgresIndex;
 pub use uaix_postgres::PostgresOptions;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/postgres-index.md")]
-struct Manual;
