@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use fastrand::Rng;
+use flate2::{Crc, Decompress, FlushDecompress};
 use rusqlite::Connection;
 use uaix_benches::{
     Figure, Target, boot_everything, is_wanted, memory, persona, take_turns, timed,
@@ -53,6 +54,24 @@ fn each_entry(
     Ok(())
 }
 
+/// The same for small entries, as quickly as the library does it: with one decoder for them all.
+fn each_small_entry(archive: &[u8]) -> Result<()> {
+    let mut archive = ZipArchive::new(Cursor::new(archive))?;
+    let (mut decoder, mut packed) = (Decompress::new(false), Vec::new());
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index_raw(index)?;
+        packed.resize(entry.compressed_size() as usize, 0);
+        entry.read_exact(&mut packed)?;
+        let (mut bytes, mut crc) = (Vec::with_capacity(entry.size() as usize + 320), Crc::new());
+        decoder.reset(false);
+        decoder.decompress_vec(&packed, &mut bytes, FlushDecompress::Finish)?;
+        crc.update(&bytes);
+        assert_eq!(crc.sum(), entry.crc32());
+        std::hint::black_box(Digest::of(&bytes));
+    }
+    Ok(())
+}
+
 fn startup(kind: &str, package: &Package, target: Target) -> Result<()> {
     let (archive, options) = (package.to_bytes()?, boot_everything());
     let mut boot = |_| {
@@ -62,10 +81,13 @@ fn startup(kind: &str, package: &Package, target: Target) -> Result<()> {
                 .unwrap()
         })
     };
-    let mut inflate = |_| timed(|| each_entry(Cursor::new(&archive), |_| Ok(())).unwrap());
-    let [ours, floor] = take_turns(3_000, 50, [&mut boot, &mut inflate]);
+    let mut inflate = |_| timed(|| each_small_entry(&archive).unwrap());
+    let mut unzip = |_| timed(|| each_entry(Cursor::new(&archive), |_| Ok(())).unwrap());
+    let [ours, floor, plain] = take_turns(3_000, 50, [&mut boot, &mut inflate, &mut unzip]);
     let work = format!("Archive of {kind} records: startup ÷ inflating and hashing");
     Figure::ratio(work, &ours, &floor, target).report();
+    let work = format!("Archive of {kind} records: the same ÷ a plain read with the zip crate");
+    Figure::ratio(work, &ours, &plain, Target::None).report();
     Ok(())
 }
 

@@ -44,9 +44,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         timed(|| hash_all(&folder).unwrap())
     };
     let [ours, floor, checked] = take_turns(5_000, 50, [&mut boot, &mut read, &mut check]);
-    let work = "Files: verified startup ÷ reading the same files";
+    let work = "Files, 1,000 packages: verified startup ÷ reading the same files";
     Figure::ratio(work, &ours, &floor, Target::AtMost(2.0)).report();
-    let work = "Files, floor: listing and hashing the folder ÷ reading those files";
+    let work = "Files, bare work: listing and hashing the folder ÷ reading those files";
     Figure::ratio(work, &checked, &floor, Target::None).report();
 
     let mut put = |call| {
@@ -73,9 +73,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         timed(|| replace(&files).unwrap())
     };
     let [ours, floor, all] = take_turns(2_000, 50, [&mut put, &mut one, &mut three]);
-    let work = "Files: durable write ÷ one write, fsync and rename";
+    let work = "Files, 1,000 packages: durable write ÷ one write, fsync, rename and folder fsync";
     Figure::ratio(work, &ours, &floor, Target::AtMost(3.0)).report();
-    let work = "Files, floor: replacing a record, a manifest and a journal ÷ one";
+    let work = "Files, bare work: replacing a record, a manifest and a journal ÷ one";
     Figure::ratio(work, &all, &floor, Target::None).report();
     Ok(())
 }

@@ -109,7 +109,7 @@ fn main() -> Result<()> {
     let [ours, bare, floor] = take_turns(3_000, 50, [&mut put, &mut swap, &mut insert]);
     let work = "Postgres: durable write ÷ one raw durable insert";
     Figure::ratio(work, &ours, &floor, Target::AtMost(2.5)).report();
-    let work = "Postgres, floor: a raw read, then a swap and three inserts ÷ that insert";
+    let work = "Postgres, bare work: a raw read, then a swap and three inserts ÷ that insert";
     Figure::ratio(work, &bare, &floor, Target::None).report();
 
     round_trips(&url, &schema)?;
@@ -117,8 +117,8 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// What no write with history can do without: it reads a state, and then replaces it and appends a
-/// payload, a log record and a receipt. It keeps no heads for SQL, and has no foreign keys.
+/// The least that a write costs when the client decides it: it reads a state, and then replaces it
+/// and appends a payload, a log record and a receipt. It keeps no heads, and has no foreign keys.
 async fn bare_write(db: &mut PgConnection, call: usize) -> Result<()> {
     let package = pick(call, PACKAGES) as i64;
     let select = sqlx::query_as("SELECT sequence, state FROM states WHERE package = $1");

@@ -47,6 +47,23 @@ fn a_packages_folder_is_its_export_unpacked() {
 }
 
 #[test]
+fn startup_does_without_the_hidden_copy_of_a_head_and_verify_finds_its_damage() {
+    let (_root, ada, folder) = checkout();
+    let sound = ada.boot().unwrap();
+    let journal = folder.join(".uaix-store/journal");
+    let mut bytes = fs::read(&journal).unwrap();
+    let copy = bytes
+        .windows(5)
+        .position(|found| found == b"soft\n")
+        .unwrap();
+    bytes[copy] ^= 1;
+    fs::write(journal, bytes).unwrap();
+    assert_eq!(ada.boot().unwrap().records(), sound.records());
+    assert_eq!(ada.get(VOICE).unwrap_err().code(), "corrupt");
+    assert_eq!(ada.verify().unwrap_err().code(), "corrupt");
+}
+
+#[test]
 fn a_hand_edit_is_reported_and_never_overwritten() {
     let (_root, ada, folder) = checkout();
     let head = ada.get(VOICE).unwrap().revision_id();

@@ -65,6 +65,13 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
         Target::AtMost(2.0),
     )
     .report();
+    let [ours, scan] = take_turns(
+        20_000,
+        BURST,
+        [&mut |call| stock.boot(call), &mut |call| raw.scan(call)],
+    );
+    let work = "SQLite: the same ÷ a scan of 27 rows by their rowids";
+    Figure::ratio(work, &ours, &scan, Target::None).report();
     let [hashed, floor] = take_turns(
         20_000,
         BURST,
@@ -73,7 +80,7 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
             &mut |call| raw.read(call),
         ],
     );
-    let work = "SQLite, floor: that query and SHA-256 ÷ the query";
+    let work = "SQLite, bare work: that query and SHA-256 ÷ the query";
     Figure::ratio(work, &hashed, &floor, Target::None).report();
     let [ours, pages, floor] = take_turns(
         PACKAGES,
@@ -91,7 +98,7 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
         Target::AtMost(1.75),
     )
     .report();
-    let work = "SQLite, floor: a raw commit on as many pages ÷ that insert";
+    let work = "SQLite, bare work: a raw commit on as many pages ÷ that insert";
     Figure::ratio(work, &pages, &floor, Target::None).report();
     let work = "SQLite: the write by total time, which has the log's checkpoints";
     let total = ours.total().div_duration_f64(floor.total());
@@ -116,12 +123,12 @@ fn usual(stock: &mut Stock, raw: &Raw) -> Result<()> {
     let [ours, pages, floor] = batches(stock, raw);
     let work = "SQLite: rate of 64 writes in a batch ÷ raw inserts";
     Figure::ratio(work, &ours, &floor, Target::AtLeast(2.5)).report();
-    let work = "SQLite, floor: rate of a raw batch on as many pages ÷ raw inserts";
+    let work = "SQLite, bare work: rate of a raw batch on as many pages ÷ raw inserts";
     report_rate(work, &pages, &floor);
     let [ours, pages, floor] = threads(stock, raw);
     let work = "SQLite: rate of 8 threads' writes ÷ raw inserts";
     Figure::ratio(work, &ours, &floor, Target::AtLeast(1.0)).report();
-    let work = "SQLite, floor: rate of raw commits of 8 on as many pages ÷ raw inserts";
+    let work = "SQLite, bare work: rate of raw commits of 8 on as many pages ÷ raw inserts";
     report_rate(work, &pages, &floor);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The floor: the same payloads in a plain table, with nothing verified or versioned.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
@@ -14,6 +15,7 @@ use crate::Result;
 pub(crate) struct Raw {
     db: Connection,
     packages: usize,
+    changes: Cell<u64>,
 }
 
 impl Raw {
@@ -41,7 +43,11 @@ impl Raw {
         }
         transaction.commit()?;
         db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
-        Ok(Self { db, packages })
+        Ok(Self {
+            db,
+            packages,
+            changes: Cell::new(0),
+        })
     }
 
     pub(crate) fn read(&self, call: usize) -> Duration {
@@ -51,6 +57,19 @@ impl Raw {
     /// What no verified startup can do without.
     pub(crate) fn read_and_hash(&self, call: usize) -> Duration {
         self.read_and(call, |body| _ = std::hint::black_box(Digest::of(body)))
+    }
+
+    /// The quickest read that there is: no index, and no paths.
+    pub(crate) fn scan(&self, call: usize) -> Duration {
+        let select = "SELECT body FROM documents WHERE rowid > ?1 * ?2 AND rowid <= (?1 + 1) * ?2";
+        let mut select = self.db.prepare_cached(select).unwrap();
+        let place = [pick(call, self.packages), Dimension::ALL.len()].map(|n| n as i64);
+        timed(|| {
+            let rows = select.query_map(place, |row| row.get(0)).unwrap();
+            let rows: Vec<Vec<u8>> = rows.map(|row| row.unwrap()).collect();
+            assert_eq!(rows.len(), Dimension::ALL.len());
+            rows
+        })
     }
 
     fn read_and(&self, call: usize, inspect: impl Fn(&[u8])) -> Duration {
@@ -85,8 +104,9 @@ impl Raw {
             let first = pick(call, self.packages) * Dimension::ALL.len() + 1;
             time += self.insert(call);
             for row in [first, first + 9, first + 18] {
-                // At its old length, a row is overwritten where it is.
-                let body = [call as u8; RECORD_BYTES];
+                // At its old length, a row is overwritten where it is, but only if it differs.
+                let change = self.changes.replace(self.changes.get() + 1);
+                let body = change.to_le_bytes().repeat(RECORD_BYTES / 8);
                 time += timed(|| assert_eq!(update.execute((body, row as i64)), Ok(1)));
             }
         }

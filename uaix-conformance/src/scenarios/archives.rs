@@ -124,7 +124,9 @@ pub(crate) fn scenario_06_wrong_hash_or_order_is_refused(t: &Trial) -> Check {
         }
     });
     let booted = flipping.open(t, NAME)??.boot();
-    refused("a startup with a changed byte", "corrupt", booted).map(drop)
+    refused("a startup with a changed byte", "corrupt", booted)?;
+    let booted = Transport::Pads.open(t, NAME)??.boot();
+    refused("a startup with an added byte", "corrupt", booted).map(drop)
 }
 
 pub(crate) fn scenario_21_export_boots_without_the_store(t: &Trial) -> Check {

@@ -17,8 +17,10 @@ pub(super) enum Transport {
     DiesAfter(AtomicUsize),
     /// It carries a commit, and dies before the reply. It is alive while the number is not zero.
     DiesInCommit(AtomicUsize),
-    /// It changes the revisions that the store gives.
+    /// It changes the revisions that the store gives, and lets none come with a snapshot.
     Garbles(fn(&mut Answer)),
+    /// It adds a byte to each revision, whether that is asked for or comes with a snapshot.
+    Pads,
 }
 
 impl Transport {
@@ -49,7 +51,7 @@ impl Link for Transport {
                 .try_update(SeqCst, SeqCst, |n| n.checked_sub(1))
                 .is_ok(),
             Self::DiesInCommit(alive) => alive.load(SeqCst) > 0,
-            Self::Garbles(_) => true,
+            Self::Garbles(_) | Self::Pads => true,
         };
         if is_alive { call() } else { Err(dead()) }
     }
@@ -64,13 +66,23 @@ impl Link for Transport {
     }
 
     fn deliver(&self, revisions: &mut Answer) {
-        if let Self::Garbles(garble) = self {
-            garble(revisions);
+        match self {
+            Self::Garbles(garble) => garble(revisions),
+            Self::Pads => revisions
+                .iter_mut()
+                .flatten()
+                .for_each(|bytes| bytes.push(b' ')),
+            Self::DiesAfter(_) | Self::DiesInCommit(_) => {}
         }
     }
 
-    /// Without them the engine has to ask for the revisions, which is where a scenario strikes.
     fn deliver_heads(&self, heads: &mut Vec<HeadBytes>) {
-        heads.clear();
+        let pad =
+            |head: &HeadBytes| HeadBytes::new(head.number(), [&head.content()[..], b" "].concat());
+        match self {
+            Self::Garbles(_) => heads.clear(),
+            Self::Pads => *heads = heads.iter().map(pad).collect(),
+            Self::DiesAfter(_) | Self::DiesInCommit(_) => {}
+        }
     }
 }

@@ -140,7 +140,8 @@ impl Checkout<'_> {
     /// The heads' bytes, if the checkout is small and is just as `tracked` has it. If it is not, or
     /// cannot be read, [`Self::hand_edits`] says how.
     pub(crate) fn unedited_heads(&self, tracked: &Tracked) -> Option<Vec<HeadBytes>> {
-        if tracked.heads.len() > Preload::HEADS {
+        let bytes = (tracked.heads.values()).fold(0, |sum, head| head.length.saturating_add(sum));
+        if tracked.heads.len() > Preload::HEADS || bytes > Preload::BYTES as u64 {
             return None;
         }
         let folder = Folder::new(&self.folder);
@@ -150,9 +151,8 @@ impl Checkout<'_> {
         if !paths.eq(&members) || manifest.map(Digest::of) != tracked.manifest {
             return None;
         }
-        let (mut heads, mut room) = (Vec::with_capacity(members.len()), Preload::BYTES as u64);
+        let mut heads = Vec::with_capacity(members.len());
         for (path, head) in &tracked.heads {
-            room = room.checked_sub(head.length)?;
             let at = self.folder.join(path.as_str());
             let bytes = self.disk.read_listed(&at, head.length as usize).ok()?;
             let found = HeadBytes::new(head.number, bytes).hashed();

@@ -158,7 +158,6 @@ fn a_stored_revision_is_never_overwritten() {
     );
 }
 
-/// Damages package 1, and returns what its audit finds.
 #[test]
 fn startup_refuses_a_changed_copy_of_a_head_and_does_without_a_missing_one() {
     let place = Place::new();
@@ -179,6 +178,7 @@ fn startup_refuses_a_changed_copy_of_a_head_and_does_without_a_missing_one() {
     assert_eq!(mira.boot().unwrap().records(), sound.records());
 }
 
+/// Damages package 1, and returns what its audit finds.
 fn audit_after(damage: impl FnOnce(&Place)) -> Vec<String> {
     let place = Place::new();
     for package in [1, 2] {
