@@ -1,6 +1,6 @@
 //! What the library costs to build and to ship, and how quickly the command starts.
 //!
-//! It runs Cargo, `strip`, and the command that those build.
+//! It runs Cargo, and the command that Cargo builds.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -53,18 +53,9 @@ fn main() -> Result<()> {
     let cold = timed(|| run(build.arg(folder.path().join("cold"))).unwrap());
     report("a cold release build of uaix-core", cold.as_secs_f64(), "s").report();
 
-    run(&mut cargo("build --release -p uaix-ffi"))?;
-    let stripped = folder.path().join("stripped");
-    run(Command::new("strip")
-        .arg(built.join("libuaix_ffi.so"))
-        .arg("-o")
-        .arg(&stripped))?;
-    report(
-        "the stripped shared library",
-        stripped.metadata()?.len() as f64 / 1e6,
-        "MB",
-    )
-    .report();
+    run(&mut cargo("build --profile dist -p uaix-ffi"))?;
+    let stripped = temporary.join("../dist/libuaix_ffi.so").metadata()?.len();
+    report("the stripped shared library", stripped as f64 / 1e6, "MB").report();
 
     run(&mut cargo("build --release -p uaix-cli"))?;
     persona(0)?.save(folder.path().join("npc.uaix"))?;
