@@ -74,6 +74,12 @@ fn packages(folder: &Path) -> Result<()> {
             ))
             .report();
     };
+    // A host may drop some of that at once, so the pages that are about to be timed are read again.
+    // They are a hundred times more than SQLite's own cache holds.
+    for call in 0..5 * CALLS {
+        many.boot(call);
+        raw_many.read(call);
+    }
     let startups = take_turns(
         5 * CALLS,
         BURST,
