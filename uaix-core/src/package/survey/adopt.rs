@@ -57,7 +57,7 @@ impl Surveyor<'_> {
 
     fn add(&mut self, saved: Saved, scope: &Scope<'_>, has_ids: bool) {
         let placement = scope.placement(&saved.path);
-        let revision = Revision::first(saved.path, placement, &saved.inspection, &self.stamp);
+        let revision = Revision::first(saved.path, placement, &saved.inspection, self.stamp.get());
         self.files.push((
             Entry {
                 has_ids,
@@ -112,10 +112,7 @@ impl Surveyor<'_> {
                 self.add(saved, &scope, true);
             }
         }
-        let is_added = |entry: &&mut Entry| {
-            entry.earlier.is_empty()
-                && entry.revision.manifest_revision == self.stamp.manifest_revision
-        };
+        let is_added = |entry: &&mut Entry| entry.earlier.is_empty() && self.stamp.is_on(entry);
         let mut lowest_added = Sensitivity::FULL;
         for entry in self
             .files
@@ -143,7 +140,7 @@ impl Surveyor<'_> {
             }
             let mut entry = claims.entry(claim, &inspect(&claim.path, &[])?, &scope);
             if claim.source_hash.is_some() {
-                advance(&mut entry, &self.stamp);
+                advance(&mut entry, self.stamp.get());
                 entry.revision = entry.revision.into_tombstone(Reason::by_author());
                 entry.revision.sensitivity = entry.revision.sensitivity.max(claim.level);
                 self.notes
@@ -158,14 +155,14 @@ impl Surveyor<'_> {
     fn edit(&mut self, claims: &Claims, claim: &Claim, saved: Saved, scope: &Scope<'_>) {
         let mut entry = claims.entry(claim, &saved.inspection, scope);
         if claim.path != saved.path {
-            advance(&mut entry, &self.stamp);
+            advance(&mut entry, self.stamp.get());
             entry.revision = entry.revision.placed(scope.placement(&saved.path));
             let message = format!("renamed from {}", claim.path);
             self.notes
                 .push(Note::about(&saved.path, NoteKind::Renamed, message));
             entry.revision.path = saved.path;
         } else if claim.source_hash != Some(saved.inspection.source_hash) {
-            advance(&mut entry, &self.stamp);
+            advance(&mut entry, self.stamp.get());
             entry.revision = entry.revision.holding(&saved.inspection);
             self.notes
                 .push(Note::about(&saved.path, NoteKind::Changed, "changed"));
@@ -177,8 +174,8 @@ impl Surveyor<'_> {
     pub(super) fn place_again(&mut self, old: &Scope<'_>, new: &Scope<'_>) {
         for (entry, _) in &mut self.files {
             if let Some(placement) = new.moves(old, &entry.revision) {
-                if entry.revision.manifest_revision != self.stamp.manifest_revision {
-                    advance(entry, &self.stamp);
+                if !self.stamp.is_on(entry) {
+                    advance(entry, self.stamp.get());
                 }
                 entry.revision = entry.revision.clone().placed(placement);
             }

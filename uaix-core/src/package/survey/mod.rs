@@ -2,17 +2,17 @@
 
 mod adopt;
 mod open;
+mod stamp;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use self::stamp::LazyStamp;
 use super::manifest::{Claims, Entry, Manifest};
 use super::medium::{Archive, Listing, Medium, Origin};
 use super::signature::Signatures;
 use super::{AdoptOptions, Declaration, Note, NoteKind, Package, Profile, layout};
-use crate::record::{
-    Authority, Binding, Content, LogicalPath, ManifestRevision, PackageId, Stamp, path,
-};
+use crate::record::{Binding, Content, LogicalPath, PackageId, path};
 use crate::{Error, Problem, ProblemKind, Result, limits};
 
 /// How files that no manifest accounts for are treated.
@@ -38,7 +38,7 @@ pub(crate) struct Survey {
 /// The work of one survey.
 struct Surveyor<'a> {
     medium: &'a mut dyn Medium,
-    stamp: Stamp<'a>,
+    stamp: LazyStamp<'a>,
     files: Vec<(Entry, Content)>,
     bytes_read: u64,
     problems: Vec<Problem>,
@@ -78,14 +78,9 @@ impl Survey {
         limits::check_package_size(listing.members.len(), 0)
             .map_err(|p| p.in_file(medium.name()))?;
         let (location, manifest_bytes) = medium.manifest()?;
-        let environment = &*options.environment;
         let mut surveyor = Surveyor {
             medium,
-            stamp: Stamp {
-                environment,
-                manifest_revision: ManifestRevision::mint(environment),
-                authority: Authority::author(),
-            },
+            stamp: LazyStamp::new(&*options.environment),
             files: Vec::new(),
             bytes_read: 0,
             problems: std::mem::take(&mut listing.problems),
@@ -185,7 +180,7 @@ impl Surveyor<'_> {
                 .binding
                 .clone()
                 .unwrap_or_else(|| Binding::literal("unnamed")),
-            manifest_revision: self.stamp.manifest_revision,
+            manifest_revision: self.stamp.get().manifest_revision,
             declaration,
             redaction: None,
             history: None,
@@ -199,11 +194,7 @@ impl Surveyor<'_> {
         let declaration = options.amend(claims.declaration.clone());
         self.place_again(&claims.declaration.scope(), &declaration.scope());
         let binding = options.binding.clone().or(claims.binding.clone());
-        let fresh = self.stamp.manifest_revision;
-        let moved = self
-            .files
-            .iter()
-            .any(|(entry, _)| entry.revision.manifest_revision == fresh);
+        let moved = self.files.iter().any(|(entry, _)| self.stamp.is_on(entry));
         let changed = moved || declaration != claims.declaration || binding != claims.binding;
 
         let deleted = mode == Mode::Seal
@@ -227,7 +218,7 @@ impl Surveyor<'_> {
             package_id: claims.package_id,
             binding: binding.unwrap_or_else(|| Binding::literal("unnamed")),
             manifest_revision: if moved {
-                fresh
+                self.stamp.get().manifest_revision
             } else {
                 claims.manifest_revision
             },
