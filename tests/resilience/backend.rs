@@ -100,28 +100,11 @@ impl Place {
 }
 
 #[cfg(feature = "servers")]
-pub(crate) fn emulator_client() -> uaix_store_dynamo::aws_sdk_dynamodb::Client {
-    use uaix_store_dynamo::aws_sdk_dynamodb::{Client, Config, config};
-
-    let endpoint = std::env::var("UAIX_TEST_DYNAMO").expect("UAIX_TEST_DYNAMO is set");
-    assert!(
-        endpoint.starts_with("http://127.0.0.1:"),
-        "{endpoint} is not on loopback"
-    );
-    let settings = Config::builder()
-        .http_client(aws_smithy_http_client::Builder::new().build_http())
-        .endpoint_url(endpoint)
-        .region(config::Region::new("local"))
-        .credentials_provider(config::Credentials::new("test", "test", None, None, "test"));
-    Client::from_conf(settings.build())
-}
-
-#[cfg(feature = "servers")]
 pub(crate) fn emulator(table: &str) -> uaix_core::Result<uaix_store_dynamo::DynamoStore> {
     // A writer that is killed while it stages would otherwise hold up the next for 20 seconds.
     let options =
         uaix_store_dynamo::DynamoOptions::new().reservation_timeout(std::time::Duration::ZERO);
-    let store = uaix_store_dynamo::DynamoStore::new_with(emulator_client(), table, &options)?;
+    let store = uaix_store_dynamo::DynamoStore::new_with(crate::emulator::client(), table, &options)?;
     store.create_table()?;
     Ok(store)
 }

@@ -152,7 +152,7 @@ mod servers {
     use uaix_store_postgres::PostgresStore;
 
     use super::*;
-    use crate::backend::{emulator, emulator_client};
+    use crate::backend::emulator;
 
     fn run<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
         Runtime::new("scan")
@@ -217,7 +217,7 @@ mod servers {
     }
 
     async fn in_items(table: String, word: String) -> bool {
-        let mut items = emulator_client()
+        let mut items = crate::emulator::client()
             .scan()
             .table_name(table)
             .into_paginator()

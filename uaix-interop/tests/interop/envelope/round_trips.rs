@@ -101,3 +101,14 @@ fn the_published_schema_is_that_of_the_types() {
         "{path} is out of date; run this test with UAIX_WRITE_SCHEMAS=1"
     );
 }
+
+/// The sample never changes, so this fails if what is hashed or signed does.
+#[test]
+fn a_stored_conversation_of_every_kind_still_verifies() {
+    let sample = include_str!("../../../../samples/envelopes/conversation.jsonl");
+    let packets = Packets::parse(sample).unwrap();
+    assert_eq!(found(&packets.check(time(NOW))), []);
+    let read = |line: &str| line.parse::<Envelope>().unwrap();
+    let signed = sample.lines().map(read).filter(|e| e.signer().is_some());
+    assert_eq!((packets.as_slice().len(), signed.count()), (14, 3));
+}

@@ -1,0 +1,71 @@
+//! Work that takes several writes, cut short after each of them.
+
+use std::sync::Arc;
+
+use uaix_core::memory::NewEntry;
+use uaix_core::{Engine, Expect, ForkKind, Project, Result};
+
+use super::{VOICE, plain, subject};
+use crate::clock::Clock;
+use crate::cut::Cut;
+use crate::media::Medium;
+
+type Work = fn(&Project) -> Result<()>;
+
+const WORK: [(&str, Work); 6] = [
+    ("fork", |project| {
+        let ada = project.package("ada")?;
+        ada.fork("branch", ForkKind::Branch).map(drop)
+    }),
+    ("purge", |project| project.package("ada")?.purge()),
+    ("prune", |project| project.package("ada")?.prune().map(drop)),
+    ("load", |project| project.load("start").map(drop)),
+    ("forget", |project| {
+        let ada = project.package("ada")?;
+        let first = ada.entries("events", None)?.next().unwrap()?;
+        ada.forget("events", [first.id]).map(drop)
+    }),
+    ("dispose", |project| {
+        let (by, why) = ("clerk".parse()?, "asked".parse()?);
+        let disposed = project.dispose(&subject("gone"), Expect::Any, &by, &why);
+        disposed.map(drop)
+    }),
+];
+
+/// Returns the ids of the projects, one for each crash.
+pub(super) fn leave(medium: &impl Medium, clock: &Arc<Clock>) -> Vec<String> {
+    let whole = Engine::builder(medium.store()).environment(clock.clone());
+    let (whole, mut ids) = (whole.build(), Vec::new());
+    for (name, work) in WORK {
+        for writes in 1.. {
+            let id = format!("{name}-cut-after-{writes}");
+            prepare(&whole.project(&id).unwrap()).unwrap();
+            let cut = Engine::builder(Cut::after(writes, medium.store()));
+            let cut = cut.environment(clock.clone()).build();
+            let outcome = work(&cut.project(&id).unwrap());
+            ids.push(id);
+            match outcome {
+                Ok(()) => break,
+                Err(error) => assert_eq!(error.code(), "store_denied"),
+            }
+        }
+    }
+
+    let flood = whole.project("flood").unwrap();
+    flood.import("ada", &plain("First.", "calm")).unwrap();
+    let entries = (0..120).map(|number| NewEntry::new(number.to_string()));
+    medium.crash_in_a_large_commit();
+    let _ = flood.package("ada").unwrap().append("events", entries);
+    ids.push("flood".into());
+    ids
+}
+
+fn prepare(project: &Project) -> Result<()> {
+    project.import("ada", &plain("First.", "calm"))?;
+    let ada = project.package("ada")?;
+    ada.put(VOICE, "Second.", ada.get(VOICE)?.revision_id())?;
+    project.save("start")?;
+    ada.put(VOICE, "Third.", ada.get(VOICE)?.revision_id())?;
+    let entries = [NewEntry::new("One.").about(&subject("gone")), NewEntry::new("Two.")];
+    ada.append("events", entries).map(drop)
+}
