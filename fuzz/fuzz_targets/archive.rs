@@ -16,7 +16,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         true => Some(input.to_vec()),
         false => zip(input),
     };
-    let Some(Ok(package)) = archive.map(|archive| Package::adopt_bytes(&archive, &options())) else {
+    let Some(Ok(package)) = archive.map(|archive| Package::adopt_bytes(&archive, &options()))
+    else {
         return;
     };
     check_package(&package);
@@ -43,7 +44,8 @@ fn zip(mut input: &[u8]) -> Option<Vec<u8>> {
         let repaired = repaired.flatten();
         let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
         zip.start_file(name, stored).ok()?;
-        zip.write_all(repaired.as_ref().map_or(bytes, String::as_bytes)).ok()?;
+        zip.write_all(repaired.as_ref().map_or(bytes, String::as_bytes))
+            .ok()?;
     }
     Some(zip.finish().ok()?.into_inner())
 }

@@ -47,7 +47,10 @@ fn receive(packet: &Envelope) {
     let review = Review::new(project.package("pilot").unwrap());
     if let Ok(id) = review.receive(packet) {
         let waiting = review.waiting().unwrap();
-        assert_eq!(review.packet(&waiting[0]).unwrap().unwrap().hash(), packet.hash());
+        assert_eq!(
+            review.packet(&waiting[0]).unwrap().unwrap().hash(),
+            packet.hash()
+        );
         let _ = review.decide(id, Verdict::Accepted, "sound");
         review.all().unwrap();
     }

@@ -25,6 +25,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     project.load("again").unwrap();
     let mut exported = Vec::new();
     project.export_slot("again", &mut exported).unwrap();
-    empty_project().import_slot("on", Cursor::new(exported)).unwrap();
+    empty_project()
+        .import_slot("on", Cursor::new(exported))
+        .unwrap();
     project.packages().unwrap().iter().for_each(check_stored);
 });

@@ -55,7 +55,10 @@ pub fn check_package(package: &Package) {
 pub fn check_stored(package: &StoredPackage) {
     package.verify().unwrap();
     for file in package.files().unwrap() {
-        package.history(file.logical_path()).unwrap().for_each(|past| drop(past.unwrap()));
+        package
+            .history(file.logical_path())
+            .unwrap()
+            .for_each(|past| drop(past.unwrap()));
     }
     package.conflicts().unwrap();
     let _ = package.boot();
@@ -71,5 +74,7 @@ pub fn check_stored(package: &StoredPackage) {
     let mut archive = Cursor::new(Vec::new());
     package.export_full(&mut archive).unwrap();
     let exported = Package::from_bytes(archive.get_ref()).unwrap();
-    empty_project().import(package.binding(), &exported).unwrap();
+    empty_project()
+        .import(package.binding(), &exported)
+        .unwrap();
 }

@@ -6,9 +6,6 @@
 mod account;
 mod clock;
 mod cut;
-#[cfg(feature = "servers")]
-#[path = "../emulator/mod.rs"]
-mod emulator;
 mod facts;
 mod files;
 mod media;

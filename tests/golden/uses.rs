@@ -28,7 +28,10 @@ pub(crate) fn read_and_use(medium: &impl Medium, folder: &Path, facts: &mut Fact
     }
 
     let pilot = harbour.package("pilot").unwrap();
-    recall(&Memory::with_indexer(pilot.clone(), medium.indexer()), facts);
+    recall(
+        &Memory::with_indexer(pilot.clone(), medium.indexer()),
+        facts,
+    );
     use_tokens_and_keys(&engine, &pilot, folder, facts);
     let stale = story::plain("First.", "calm");
     let import = pilot.import_with(&stale, &ImportOptions::new().report_only());
@@ -72,7 +75,9 @@ fn use_tokens_and_keys(engine: &Engine, pilot: &StoredPackage, folder: &Path, fa
     let (runtime, rival) = (runtime.as_ref().unwrap(), rival.as_ref().unwrap());
     facts.add("token runtime", runtime.readback().unwrap());
     facts.add("token revoked", revoked.as_ref().unwrap_err().code());
-    let refusal = rival.put(".uai/intrusion.uai", "Me too.", None).unwrap_err();
+    let refusal = rival
+        .put(".uai/intrusion.uai", "Me too.", None)
+        .unwrap_err();
     facts.add("token without the lease", refusal.code());
 
     let before = pilot.status().unwrap().sequence;
@@ -97,7 +102,10 @@ fn load_each_slot(village: &Project, folder: &Path, facts: &mut Facts) {
     let file = village.import_slot_from("file", folder.join(story::SAVE));
     for slot in slots.into_iter().chain([file.unwrap()]) {
         village.load(&slot.name).unwrap();
-        facts.add(format!("village at {}", slot.name), account::outlines(village));
+        facts.add(
+            format!("village at {}", slot.name),
+            account::outlines(village),
+        );
     }
     village.patch(&story::villager("Third.")).unwrap();
     facts.add("village patched", account::outlines(village));

@@ -104,7 +104,11 @@ pub(crate) fn emulator(table: &str) -> uaix_core::Result<uaix_store_dynamo::Dyna
     // A writer that is killed while it stages would otherwise hold up the next for 20 seconds.
     let options =
         uaix_store_dynamo::DynamoOptions::new().reservation_timeout(std::time::Duration::ZERO);
-    let store = uaix_store_dynamo::DynamoStore::new_with(crate::emulator::client(), table, &options)?;
+    let store = uaix_store_dynamo::DynamoStore::new_with(
+        uaix_examples::emulator::client(),
+        table,
+        &options,
+    )?;
     store.create_table()?;
     Ok(store)
 }

@@ -217,7 +217,7 @@ mod servers {
     }
 
     async fn in_items(table: String, word: String) -> bool {
-        let mut items = crate::emulator::client()
+        let mut items = uaix_examples::emulator::client()
             .scan()
             .table_name(table)
             .into_paginator()

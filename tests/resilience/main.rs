@@ -7,9 +7,6 @@ mod backend;
 mod clients;
 mod disposal;
 #[cfg(feature = "servers")]
-#[path = "../emulator/mod.rs"]
-mod emulator;
-#[cfg(feature = "servers")]
 mod journey;
 mod kills;
 mod machines;

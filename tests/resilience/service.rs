@@ -52,7 +52,7 @@ pub(crate) fn the_21_scenarios_pass_over_sockets(backend: Backend) {
         Engine::builder(place.try_open().unwrap()).index(index.clone(), Duration::from_secs(60));
     let masters =
         ["a", "b"].map(|part| Master::generate(format!("{}/{part}", place.project)).unwrap());
-    let service = Service::builder(engine.build()).indexer(index.indexer.clone());
+    let service = Service::builder(engine.index(index.indexer.clone(), None).build());
     let (_runtime, url) = start(
         masters
             .iter()

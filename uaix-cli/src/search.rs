@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use uaix_core::store::StoreErrorKind::{Denied, Full, Unavailable};
+use uaix_core::store::StoreErrorKind::{Denied, Full, Misconfigured, Unavailable};
 use uaix_core::{Error, StoredPackage};
 use uaix_memory::index::SearchIndex;
 use uaix_memory::{EmbeddedIndex, Embedder, Indexer, Memory};
@@ -78,7 +78,9 @@ pub(crate) fn indexed(
         return Ok(with(Arc::new(EmbeddedIndex::new()))?);
     };
     match with(saved) {
-        Err(Error::Store(error)) if matches!(error.kind(), Denied | Full | Unavailable) => {
+        Err(Error::Store(error))
+            if matches!(error.kind(), Denied | Full | Misconfigured | Unavailable) =>
+        {
             let memory = with(Arc::new(EmbeddedIndex::new()))?;
             context
                 .console

@@ -177,13 +177,18 @@ impl Error {
 
     /// Whether the cause may pass by itself, so that the same call is worth making again.
     ///
-    /// Repeat a write under its idempotency key if it [may have landed](StoreError::may_have_applied).
+    /// Repeat a write under its idempotency key if it [may have landed](Self::may_have_applied).
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Busy | Self::IndexBehind { .. } => true,
             Self::Store(error) => error.kind() == StoreErrorKind::Unavailable,
             _ => false,
         }
+    }
+
+    /// Whether the write that failed may have taken effect all the same, as when its reply was lost.
+    pub fn may_have_applied(&self) -> bool {
+        matches!(self, Self::Store(error) if error.may_have_applied())
     }
 
     /// What a program needs beside the [code](Self::code), as an object that may be empty. The
@@ -336,9 +341,21 @@ mod tests {
             Error::LeaseLost,
             Error::Reloaded,
             store(StoreErrorKind::Full),
+            store(StoreErrorKind::Misconfigured),
         ] {
             assert!(!error.is_transient(), "{error}");
         }
+    }
+
+    #[test]
+    fn only_a_store_can_leave_a_write_in_doubt() {
+        let lost = StoreError::new(StoreErrorKind::Unavailable, "no reply");
+        let errors = [
+            lost.clone().maybe_applied().into(),
+            lost.into(),
+            Error::Busy,
+        ];
+        assert_eq!(errors.map(|e| e.may_have_applied()), [true, false, false]);
     }
 
     #[test]

@@ -119,7 +119,8 @@ extern "C" fn uaix_world_get(
 }
 
 /// Queues a boot with other options than the world's, as when winter comes. It gives
-/// `UAIX_REPLY_PERSONA`, and leaves `uaix_world_persona` as it is. `options` may be null.
+/// `UAIX_REPLY_PERSONA`, and leaves `uaix_world_persona` as it is. `options` may be null. They can
+/// lower the world's clearance, and not raise it.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn uaix_world_boot(
     world: *const World,
@@ -200,7 +201,7 @@ impl Decisions {
         match named.or_else(|| self.0.get(&None))? {
             (Side::Undecided, _) => None,
             (Side::Ours, _) => Some(Choice::Ours),
-            (Side::Theirs, _) => Some(Choice::Theirs(conflict.theirs.last()?.revision_id())),
+            (Side::Theirs, _) => Some(conflict.take_theirs()),
             (Side::Content, content) => Some(Choice::Content(content.clone())),
         }
     }
@@ -221,9 +222,7 @@ unsafe extern "C" fn uaix_world_settle(
         // SAFETY: The caller's promise.
         let decisions =
             Decisions::new(&unsafe { sized::read_all(decisions, count, "decisions") }?)?;
-        let template = handle::get(to)?.0.clone();
-        Ok(world.run(id.text("id")?, move |package| {
-            package.patch_with(&template, |conflict| decisions.choose(conflict))
-        }))
+        let decide = move |conflict: &Conflict| decisions.choose(conflict);
+        Ok(world.settle(id.text("id")?, &handle::get(to)?.0, decide))
     })
 }

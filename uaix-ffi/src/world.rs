@@ -102,7 +102,7 @@ pub(crate) struct WorldOptions {
     store: u32,
     /// How many calls may be queued, or done and not yet collected. 0 means 4,096.
     queue: u32,
-    /// Optional. How every persona is booted.
+    /// Optional. How every persona is booted. Its clearance also limits reads, recalls and puts.
     boot: *const BootOptions,
     /// Optional. A folder in which recall keeps its index between runs.
     index_folder: Str,
@@ -140,9 +140,8 @@ impl WorldOptions {
         });
         // The store comes last, so that a bad argument creates nothing.
         let project = ProjectId::new(self.project.text("project")?)?;
-        // The engine erases from the index what a prune erases from the store.
-        let engine = self.engine()?.index(indexer.clone(), None).build();
-        let (project, options) = (engine.project(project)?, options.indexer(indexer));
+        let engine = self.engine()?.index(indexer, None).build();
+        let project = engine.project(project)?;
         Ok(uaix_game::World::open_with(project, &options)?)
     }
 }
@@ -198,8 +197,8 @@ unsafe extern "C" fn uaix_world_describe(world: *const World, info: *mut WorldIn
 }
 
 /// Another handle to the same world, whose calls end in `UAIX_STATUS_RELOADED` if anything has been
-/// loaded since `epoch`. It is for the outcome of slow work, such as a model's answer: make it when
-/// the work begins. Freeing it leaves the world open.
+/// loaded since `epoch`. It is for the outcome of slow work, such as a model's answer: give the
+/// `epoch` of the recall's result that the work starts from, or else the world's. Freeing it leaves the world open.
 #[unsafe(no_mangle)]
 extern "C" fn uaix_world_in_epoch(
     world: *const World,

@@ -4,7 +4,8 @@ use std::io::Cursor;
 use std::path::PathBuf;
 
 use uaix_core::{
-    Choice, Conflict, EntryId, Error, Expect, Project, Result, RevisionId, StoredPackage, Template,
+    Choice, Conflict, EntryId, Error, Expect, Project, PutOptions, Result, RevisionId, Sensitivity,
+    StoredPackage, Template,
 };
 use uaix_memory::{Item, Memory, Query};
 
@@ -29,7 +30,8 @@ impl World {
 
     /// Writes one of a character's records, if its head is as expected. It gives [`Reply::Written`].
     ///
-    /// A record that was deleted, or that a load has undone, counts as [`Expect::Nothing`].
+    /// A record that was deleted, or that a load has undone, counts as [`Expect::Nothing`]. A new
+    /// one that [would never boot](PutOptions::in_scope_only) is refused.
     pub fn put(
         &mut self,
         id: impl Into<String>,
@@ -38,8 +40,10 @@ impl World {
         expect: Expect<RevisionId>,
     ) -> Queued {
         let (path, content) = (path.into(), content.into());
+        let (clearance, options) = (self.clearance, PutOptions::new().in_scope_only());
         self.change(id, move |package| {
-            let put = |head| package.put(&path, content.clone(), head);
+            let package = package.with_clearance(clearance);
+            let put = |head| package.put_with(&path, content.clone(), head, &options);
             let is_gone = || matches!(package.get(&path), Err(Error::NotFound(_)));
             let written = match expect {
                 Expect::At(head) => put(Some(head)),
@@ -62,8 +66,9 @@ impl World {
         path: impl Into<String>,
         edit: impl Fn(&str) -> String + Send + 'static,
     ) -> Queued {
-        let path = path.into();
+        let (path, clearance) = (path.into(), self.clearance);
         self.change(id, move |package| {
+            let package = package.with_clearance(clearance);
             loop {
                 let head = package.get(&path)?;
                 match package.put(&path, edit(&head.text()), head.revision_id()) {
@@ -87,37 +92,38 @@ impl World {
         }))
     }
 
-    /// Patches one character, with `decide` choosing a side for each of its conflicts.
-    pub fn settle(
+    /// Patches one character, with `decide` choosing a side for each of its conflicts. If it
+    /// gives `None` for any, nothing changes, and [`Error::Diverged`] has those.
+    pub fn settle<C: Into<Option<Choice>>>(
         &mut self,
         id: impl Into<String>,
         template: &Template,
-        decide: impl Fn(&Conflict) -> Choice + Send + 'static,
+        decide: impl Fn(&Conflict) -> C + Send + 'static,
     ) -> Queued {
         let template = template.clone();
         self.change(id, move |package| {
-            package.patch_with(&template, |conflict| Some(decide(conflict)))?;
+            package.patch_with(&template, |conflict| decide(conflict).into())?;
             Ok(Reply::Ok)
         })
     }
 
-    /// Calls `work` on the worker with a character's package, for whatever has no call here, and then
-    /// boots the persona again. [`Reply::Returned`] has what it returns.
+    /// Calls `work` on the worker with a character's package, at the world's clearance, for whatever
+    /// has no call here, and then boots the persona again. [`Reply::Returned`] has what it returns.
     pub fn run<T: Send + Sync + 'static>(
         &mut self,
         id: impl Into<String>,
         work: impl FnOnce(&StoredPackage) -> Result<T> + Send + 'static,
     ) -> Queued {
-        let id = id.into();
+        let (id, clearance) = (id.into(), self.clearance);
         self.submit(alone(move |residents| {
-            let returned = work(&residents.package(&id)?);
+            let returned = work(&residents.package(&id)?.with_clearance(clearance));
             residents.reboot([&*id]);
             Ok(Reply::Returned(Box::new(returned?)))
         }))
     }
 
-    /// [`run`](Self::run), with the whole project. Every persona is booted again, so it also takes in
-    /// what other programs have written.
+    /// [`run`](Self::run), with the whole project at full clearance. Every persona is booted again, so
+    /// it also takes in what other programs have written.
     pub fn run_in_project<T: Send + Sync + 'static>(
         &mut self,
         work: impl FnOnce(&Project) -> Result<T> + Send + 'static,
@@ -160,10 +166,16 @@ impl World {
     }
 
     /// Searches a character's memory, with all that was queued before. It gives [`Reply::Recalled`].
+    ///
+    /// It uses the engine's [`Indexer`](uaix_memory::Indexer), or else one that has no model and
+    /// keeps its index in the process.
     pub fn recall(&mut self, id: impl Into<String>, query: Query) -> Queued {
-        let id = id.into();
+        let (id, clearance) = (id.into(), self.clearance);
         self.submit(alone(move |residents| {
-            residents.memory(&id)?.recall(&query).map(Reply::Recalled)
+            residents
+                .memory(&id, clearance)?
+                .recall(&query)
+                .map(Reply::Recalled)
         }))
     }
 
@@ -176,7 +188,12 @@ impl World {
         let (id, ids) = (id.into(), Vec::from_iter(ids));
         self.submit_for(
             MadeFor::Any,
-            alone(move |residents| residents.memory(&id)?.forget(ids).map(Reply::Forgotten)),
+            alone(move |residents| {
+                residents
+                    .memory(&id, Sensitivity::FULL)?
+                    .forget(ids)
+                    .map(Reply::Forgotten)
+            }),
         )
     }
 }
@@ -228,7 +245,8 @@ impl World {
         })
     }
 
-    /// [`export_slot`](Self::export_slot) to `path`, which is replaced whole or not at all.
+    /// [`export_slot`](Self::export_slot) to `path`, which is replaced whole or not at all. Its
+    /// folder must exist.
     pub fn export_slot_to(&mut self, slot: impl Into<String>, path: impl Into<PathBuf>) -> Queued {
         let (slot, path) = (slot.into(), path.into());
         self.on_slots(|project| project.export_slot_to(slot, path).map(|()| Reply::Ok))

@@ -1,9 +1,6 @@
 //! The options of a world.
 
-use std::sync::Arc;
-
 use uaix_core::BootOptions;
-use uaix_memory::Indexer;
 
 /// Options for [`World::open_with`](crate::World::open_with).
 #[derive(Clone, Debug)]
@@ -11,7 +8,6 @@ use uaix_memory::Indexer;
 pub struct WorldOptions {
     pub(crate) queue: usize,
     pub(crate) boot: BootOptions,
-    pub(crate) indexer: Arc<Indexer>,
 }
 
 impl Default for WorldOptions {
@@ -19,7 +15,6 @@ impl Default for WorldOptions {
         Self {
             queue: 4096,
             boot: BootOptions::new(),
-            indexer: Arc::default(),
         }
     }
 }
@@ -38,17 +33,10 @@ impl WorldOptions {
     }
 
     /// Sets the triggers and the clearance that every persona is booted with.
+    ///
+    /// The clearance also limits what `recall` and `run` see, and what `put` and `edit` may replace.
     pub fn boot(mut self, options: BootOptions) -> Self {
         self.boot = options;
-        self
-    }
-
-    /// Sets what recall searches through. The default has no model, and keeps its index in memory.
-    ///
-    /// Give one that keeps its index elsewhere to [the engine](uaix_core::EngineBuilder::index) too,
-    /// so that a prune or a disposal reaches it.
-    pub fn indexer(mut self, indexer: Arc<Indexer>) -> Self {
-        self.indexer = indexer;
         self
     }
 }

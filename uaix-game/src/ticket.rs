@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use uaix_core::{EntryId, Loaded, Patched, Pruned, Result, RevisionId, Slot};
+use uaix_core::{EntryId, Epoch, Loaded, Patched, Pruned, Result, RevisionId, Slot};
 use uaix_memory::Recall;
 
 /// Stands for one queued call. Calls are carried out, and complete, in the order of their tickets.
@@ -28,6 +28,11 @@ pub struct QueueFull;
 pub struct Done {
     /// The ticket that the call gave.
     pub ticket: Ticket,
+    /// The epoch in which it was carried out, or the one that it began if it is a load.
+    ///
+    /// The same poll can have a later load, so for slow work that starts from this result, give this
+    /// to [`in_epoch`](crate::World::in_epoch) and not the world's own epoch.
+    pub epoch: Epoch,
     /// How it ended.
     pub result: Result<Reply>,
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use uaix_core::store::{StoreError, StoreErrorKind};
-use uaix_core::{Epoch, Error, Packet, Project, Result};
+use uaix_core::{Epoch, Error, Packet, Project, Result, Sensitivity};
 
 use crate::character::{Roster, Update};
 use crate::job::{Job, MadeFor, Message, Report, Work};
@@ -23,6 +23,7 @@ pub struct World {
     epoch: Epoch,
     /// The epoch that [`Self::in_epoch`] holds calls to.
     only: Option<Epoch>,
+    pub(crate) clearance: Sensitivity,
     queue: usize,
     /// How many calls have been queued, heard back from, and handed to the game.
     queued: u64,
@@ -56,6 +57,7 @@ impl World {
             roster,
             epoch,
             only: None,
+            clearance: options.boot.cleared_for(),
             queue,
             queued: 0,
             heard: 0,
@@ -89,7 +91,8 @@ impl World {
 
     /// Makes calls that count only if nothing has been loaded since `epoch`; otherwise they end in
     /// [`Error::Reloaded`]. It is for the outcome of slow work, such as a model's answer: take the
-    /// [epoch](Self::epoch) when the work begins.
+    /// [epoch](Done::epoch) of the recall that the work starts from, or else the [world's](Self::epoch)
+    /// when it reads the persona. Epochs of different projects do not compare.
     pub fn in_epoch<T>(&mut self, epoch: Epoch, calls: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.only.replace(epoch);
         let made = calls(self);
@@ -202,6 +205,7 @@ impl World {
         let cause = "the world's worker has stopped; open the world again";
         let failed = |number| Done {
             ticket: Ticket(number),
+            epoch: self.epoch,
             result: Err(StoreError::new(StoreErrorKind::Unavailable, cause)
                 .maybe_applied()
                 .into()),

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
-use uaix_core::{Engine, Master};
+use uaix_core::{Engine, Master, ProjectId};
 use uaix_memory::Indexer;
 
 use crate::guard::{Admission, Gate};
 use crate::observe::{self, Metrics};
-use crate::routes::{self, discovery};
+use crate::routes::{self, Route, discovery};
 use crate::{Limits, PublicUrl};
 
 /// The API over one engine. It is cheap to clone, and the clones share their limits.
@@ -19,6 +19,8 @@ pub struct Service(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub(crate) options: ServiceBuilder,
+    /// For an engine that has none.
+    pub(crate) indexer: Arc<Indexer>,
     pub(crate) admission: Admission,
     pub(crate) metrics: Metrics,
     pub(crate) documents: discovery::Documents,
@@ -29,7 +31,8 @@ pub(crate) struct Shared {
 pub struct ServiceBuilder {
     pub(crate) engine: Engine,
     pub(crate) masters: Vec<Master>,
-    pub(crate) indexer: Arc<Indexer>,
+    /// Empty for all of them.
+    pub(crate) projects: Vec<ProjectId>,
     pub(crate) limits: Limits,
     pub(crate) public_url: Option<PublicUrl>,
     pub(crate) review_url: Option<PublicUrl>,
@@ -37,11 +40,14 @@ pub struct ServiceBuilder {
 
 impl Service {
     /// Starts a service that honours no master, and has the default limits.
+    ///
+    /// It searches memory through the engine's [`Indexer`], or else keeps an index in the process.
+    /// It logs with `tracing`, so without a subscriber the causes of its 500s and 503s are lost.
     pub fn builder(engine: Engine) -> ServiceBuilder {
         ServiceBuilder {
             engine,
             masters: Vec::new(),
-            indexer: Arc::default(),
+            projects: Vec::new(),
             limits: Limits::default(),
             public_url: None,
             review_url: None,
@@ -51,8 +57,23 @@ impl Service {
     /// Every route, each behind the limits and its check of the token. It has no fallback, so it can
     /// be merged with another router or nested in one.
     pub fn router(&self) -> Router {
+        self.router_of(routes::all())
+    }
+
+    /// [`router`](Self::router) without `/healthz`, `/readyz` and `/metrics`, for an application
+    /// that has its own, or serves them elsewhere.
+    pub fn api_router(&self) -> Router {
+        self.router_of(routes::all().into_iter().filter(|r| !r.is_for_operators()))
+    }
+
+    /// `/healthz`, `/readyz` and `/metrics` alone. They take no token.
+    pub fn operations_router(&self) -> Router {
+        self.router_of(routes::all().into_iter().filter(Route::is_for_operators))
+    }
+
+    fn router_of(&self, routes: impl IntoIterator<Item = Route>) -> Router {
         let mut router = Router::new();
-        for route in routes::all() {
+        for route in routes {
             let path = route.pattern();
             router = router.route(&path, Gate::guard(self, route));
         }
@@ -82,12 +103,9 @@ impl ServiceBuilder {
         self
     }
 
-    /// Sets what searches memory. The default keeps its index in the process.
-    ///
-    /// Give the same one to [the engine](uaix_core::EngineBuilder::index), so that startup waits
-    /// for it.
-    pub fn indexer(mut self, indexer: Arc<Indexer>) -> Self {
-        self.indexer = indexer;
+    /// Takes only the tokens of this project, and not those of all. Call it again for more.
+    pub fn project(mut self, project: ProjectId) -> Self {
+        self.projects.push(project);
         self
     }
 
@@ -97,7 +115,8 @@ impl ServiceBuilder {
         self
     }
 
-    /// Sets where clients reach the router. Without it, the published links are paths from the root.
+    /// Sets where clients reach the router. Without it, the published links are paths from the root,
+    /// so a nested router needs it.
     pub fn public_url(mut self, url: PublicUrl) -> Self {
         self.public_url = Some(url);
         self
@@ -112,6 +131,7 @@ impl ServiceBuilder {
     /// The service.
     pub fn build(self) -> Service {
         Service(Arc::new(Shared {
+            indexer: Arc::default(),
             admission: Admission::new(&self.limits),
             metrics: Metrics::new(),
             documents: discovery::Documents::new(&self),

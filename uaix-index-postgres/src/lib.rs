@@ -13,9 +13,9 @@
 //! # let store = MemoryStore::new();
 //! let index = PostgresIndex::connect("postgres://game@localhost/game")?;
 //! let indexer = Arc::new(Indexer::new(index));
-//! let engine = Engine::builder(store).index(indexer.clone(), None).build();
+//! let engine = Engine::builder(store).index(indexer, None).build();
 //!
-//! let mira = Memory::with_indexer(engine.project("harbour")?.package("mira")?, indexer);
+//! let mira = Memory::new(engine.project("harbour")?.package("mira")?);
 //! let recall = mira.recall(&Query::text("Who mended the door?"))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -23,13 +23,15 @@ pub struct Memory {
 impl Memory {
     /// The memory of `package`, which may be a [pool](StoredPackage::pool).
     ///
-    /// It has an index of its own in the process, which its first recall builds from the whole log.
+    /// It searches through the engine's [`Indexer`], and then costs nothing to make. If the engine
+    /// has none, it has an index of its own in the process, which its first recall builds.
     pub fn new(package: StoredPackage) -> Self {
-        Self::with_indexer(package, Arc::default())
+        let indexer = package.index().unwrap_or_default();
+        Self::with_indexer(package, indexer)
     }
 
-    /// The memory of `package`, searched through an indexer that any number of packages and
-    /// callers can share. Making one costs nothing.
+    /// The memory of `package`, searched through another indexer than the engine's, such as one with
+    /// another model. Of all erasures, only this value's [`forget`](Self::forget) reaches that.
     pub fn with_indexer(package: StoredPackage, indexer: Arc<Indexer>) -> Self {
         Self {
             package,

@@ -73,7 +73,7 @@ fn has_stray_password(url: &Url) -> bool {
 
 fn refusal(cause: &str, cure: &str) -> StoreError {
     let message = format!("the Postgres URL cannot be used: {cause}; {cure}");
-    StoreError::new(StoreErrorKind::Unavailable, message)
+    StoreError::new(StoreErrorKind::Misconfigured, message)
 }
 
 /// The server and database, for errors.

@@ -45,7 +45,7 @@ impl Doubt {
     pub fn raise(&self) -> Result<()> {
         self.is_raised.store(true, Ordering::SeqCst);
         match self.is_abandoned.load(Ordering::SeqCst) {
-            true => Err(sqlx::Error::PoolClosed.into()),
+            true => Err(sqlx::Error::PoolTimedOut.into()),
             false => Ok(()),
         }
     }
@@ -115,7 +115,7 @@ impl Client {
         let place = format!("Postgres at {server}, schema {:?}", schema.name());
         if options.max_connections == 0 {
             let message = format!("{place}: max_connections is 0; allow at least 1");
-            return Err(StoreError::new(StoreErrorKind::Unavailable, message));
+            return Err(StoreError::new(StoreErrorKind::Misconfigured, message));
         }
         // sqlx's pools have tasks of their own, and a bare connection has none.
         let runtime = match pool {

@@ -78,7 +78,7 @@ impl Fault {
 
     fn explain(&self, layout: &Layout) -> (StoreErrorKind, String) {
         let Layout { noun, repair, .. } = layout;
-        use StoreErrorKind::{Corrupt, NewerFormat, NoStore, Unavailable};
+        use StoreErrorKind::{Corrupt, Misconfigured, NewerFormat, NoStore, Unavailable};
         if let Some(error) = self.server_error() {
             let (kind, cure) = classify(error.code(), repair);
             let message = error.message().replace(char::is_control, " ");
@@ -88,7 +88,14 @@ impl Fault {
             Self::Sql(error @ sqlx::Error::ColumnDecode { .. }) => {
                 (Corrupt, format!("{error}; {repair}"))
             }
-            Self::Sql(error @ (sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed)) => (
+            Self::Sql(error @ sqlx::Error::PoolClosed) => {
+                (Misconfigured, format!("{error}; give an open one"))
+            }
+            Self::Sql(error) if is_tls_refusal(error) => (
+                Misconfigured,
+                format!("{error}; check the URL's TLS settings, and the server's certificate"),
+            ),
+            Self::Sql(error @ sqlx::Error::PoolTimedOut) => (
                 Unavailable,
                 format!("{error}; check the pool and its server"),
             ),
@@ -122,7 +129,7 @@ impl Fault {
                 ),
             ),
             Self::Encoding(name) => (
-                Unavailable,
+                Misconfigured,
                 format!(
                     "the database's encoding is {name}, which cannot hold every name; use UTF8"
                 ),
@@ -132,15 +139,29 @@ impl Fault {
     }
 }
 
+/// A certificate that does not verify comes as invalid data.
+fn is_tls_refusal(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::Io(cause) => {
+            cause.kind() == std::io::ErrorKind::InvalidData
+                && cause.to_string().contains("certificate")
+        }
+        other => matches!(other, sqlx::Error::Tls(_) | sqlx::Error::Configuration(_)),
+    }
+}
+
 const REACH: &str = "check that the server is running, and the URL's host, port and TLS settings";
 const UPGRADE: &str = "upgrade this program";
 
 /// The kind of a SQLSTATE, and its cure.
 fn classify(code: &str, repair: &'static str) -> (StoreErrorKind, &'static str) {
-    use StoreErrorKind::{Corrupt, Denied, Full, NewerFormat, NoStore, Unavailable};
+    use StoreErrorKind::{Corrupt, Denied, Full, Misconfigured, NewerFormat, NoStore, Unavailable};
     match (code.get(..2).unwrap_or_default(), code) {
         (_, "UAIX1") => (NewerFormat, UPGRADE),
-        (_, "UAIX2") => (Unavailable, "have a superuser run CREATE EXTENSION for it"),
+        (_, "UAIX2") => (
+            Misconfigured,
+            "have a superuser run CREATE EXTENSION for it",
+        ),
         (_, "3D000") => (NoStore, "check its name, or create the database"),
         ("28", _) => (Denied, "check the user, the password and pg_hba.conf"),
         (_, "42501") => (Denied, "grant the role that right, or use another role"),

@@ -31,7 +31,7 @@ impl Schema {
             });
         };
         let message = format!("the schema name {name:?} {cause}; choose another");
-        Err(StoreError::new(StoreErrorKind::Unavailable, message))
+        Err(StoreError::new(StoreErrorKind::Misconfigured, message))
     }
 
     /// The name, to bind as a value.

@@ -98,5 +98,5 @@ fn no_region() -> StoreError {
 }
 
 fn unusable(message: String) -> StoreError {
-    StoreError::new(StoreErrorKind::Unavailable, message)
+    StoreError::new(StoreErrorKind::Misconfigured, message)
 }

@@ -29,5 +29,7 @@ mod layout;
 mod read;
 mod store;
 
+/// The version of sqlx whose pools [`PostgresStore::from_pool`] takes.
+pub use sqlx;
 pub use store::PostgresStore;
 pub use uaix_postgres::PostgresOptions;

@@ -21,7 +21,7 @@ pub(crate) fn locate(path: &Path, create: bool) -> StoreResult<PathBuf> {
     match fs::metadata(&path) {
         Ok(found) if found.is_file() => Ok(path),
         Ok(_) => Err(fault::error(
-            StoreErrorKind::Unavailable,
+            StoreErrorKind::Misconfigured,
             &path,
             "this is a folder or a device",
             "give the path of a file",

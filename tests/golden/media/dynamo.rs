@@ -26,7 +26,7 @@ impl Dynamo {
         request["TableName"] = self.table.clone().into();
         let credential = "Credential=test/20270101/local/dynamodb/aws4_request";
         let signature = format!("AWS4-HMAC-SHA256 {credential}, SignedHeaders=host, Signature=0");
-        let mut reply = ureq::post(crate::emulator::endpoint())
+        let mut reply = ureq::post(uaix_examples::emulator::endpoint())
             .config()
             .proxy(None)
             .build()
@@ -45,7 +45,7 @@ impl Medium for Dynamo {
 
     fn create() -> Self {
         let table = format!("golden-{}", PackageId::mint(&SystemEnvironment));
-        let store = DynamoStore::new(crate::emulator::client(), &table).unwrap();
+        let store = DynamoStore::new(uaix_examples::emulator::client(), &table).unwrap();
         store.create_table().unwrap();
         let line = Line::default();
         Self { table, line }
@@ -77,7 +77,7 @@ impl Medium for Dynamo {
     }
 
     fn store(&self) -> Arc<dyn Store> {
-        let settings = crate::emulator::client().config().to_builder();
+        let settings = uaix_examples::emulator::client().config().to_builder();
         let client = Client::from_conf(settings.interceptor(self.line.clone()).build());
         let options = DynamoOptions::new().reservation_timeout(Duration::ZERO);
         Arc::new(DynamoStore::new_with(client, &self.table, &options).unwrap())

@@ -60,7 +60,13 @@ impl Medium for Postgres {
     fn dump(self, to: &Path) {
         let server = env::var("UAIX_TEST_POSTGRES_DIR").expect("UAIX_TEST_POSTGRES_DIR is set");
         let mut command = Command::new(Path::new(&server).join("install/bin/pg_dump"));
-        command.args(["--inserts", "--no-owner", "--schema", &self.schema, &self.url]);
+        command.args([
+            "--inserts",
+            "--no-owner",
+            "--schema",
+            &self.schema,
+            &self.url,
+        ]);
         let output = command.output().unwrap();
         assert!(output.status.success(), "{output:?}");
         // Commands for psql, and settings that older servers lack.

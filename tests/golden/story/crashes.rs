@@ -66,6 +66,9 @@ fn prepare(project: &Project) -> Result<()> {
     ada.put(VOICE, "Second.", ada.get(VOICE)?.revision_id())?;
     project.save("start")?;
     ada.put(VOICE, "Third.", ada.get(VOICE)?.revision_id())?;
-    let entries = [NewEntry::new("One.").about(&subject("gone")), NewEntry::new("Two.")];
+    let entries = [
+        NewEntry::new("One.").about(&subject("gone")),
+        NewEntry::new("Two."),
+    ];
     ada.append("events", entries).map(drop)
 }

@@ -28,7 +28,9 @@ pub(super) fn fill(
         Item::from(note.sensitivity(Sensitivity::Authorized)),
         Trajectory::new("moor the boat", true, steps).into(),
         Note::new("To be forgotten.").into(),
-        Note::new("To be disposed of.").about(&subject("gone")).into(),
+        Note::new("To be disposed of.")
+            .about(&subject("gone"))
+            .into(),
     ])?;
     memory.forget([ids[2]])?;
 
@@ -54,8 +56,11 @@ fn review(package: &StoredPackage, clock: &dyn Environment) -> Result<()> {
         review.receive(&packet.build(clock)?)
     };
     propose(ProposedNote::new("Still waiting.").into())?;
-    let record = propose(ProposedRecord::new(LogicalPath::new(".uai/chart.uai")?, "Shoals.").into())?;
-    review.decide(record, Verdict::Accepted, "sounded").map(drop)
+    let record =
+        propose(ProposedRecord::new(LogicalPath::new(".uai/chart.uai")?, "Shoals.").into())?;
+    review
+        .decide(record, Verdict::Accepted, "sounded")
+        .map(drop)
 }
 
 fn profile(package: &StoredPackage) -> Result<()> {
@@ -103,7 +108,10 @@ fn profile(package: &StoredPackage) -> Result<()> {
 
     let mistaken = of("tam", "trade");
     mistaken.register(&terms, &change)?;
-    mistaken.propose(&Assertion::new("pays", true, Class::SelfReport, "him")?, &change)?;
+    mistaken.propose(
+        &Assertion::new("pays", true, Class::SelfReport, "him")?,
+        &change,
+    )?;
     let rebind = Correction::Rebind {
         to: subject("wren"),
     };

@@ -36,17 +36,26 @@ fn sealed(name: &str, files: &[(&str, &[u8])], unknown: &str, options: AdoptOpti
 
 pub(super) fn import_and_fork(project: &Project, folder: &Path) -> Result<()> {
     let options = |minute| AdoptOptions::new().environment(Clock::at_minute(minute));
-    let looks = br#"{"eyes": "grey", "scar": "left hand", "disclosure_states": {"/scar": "Private"}}"#;
+    let looks =
+        br#"{"eyes": "grey", "scar": "left hand", "disclosure_states": {"/scar": "Private"}}"#;
     let files: [(&str, &[u8]); 4] = [
         (".uai/personality/physical-appearance.uai", looks),
-        (".uai/secret.uai", "sensitivity_level: Private\n灯台 🦀\n".as_bytes()),
+        (
+            ".uai/secret.uai",
+            "sensitivity_level: Private\n灯台 🦀\n".as_bytes(),
+        ),
         (".uai/coding-standards.uai", b"Tie two half hitches.\n"),
         (".uai/portrait.bin", b"\0\xff\r\n"),
     ];
     let crew = Profile::custom("crew", [VOICE.parse()?], [files[0].0.parse()?])?;
     let declared = options(2).profile(crew).profile(Profile::open());
     let declared = declared.declare(ScopeTrigger::Code);
-    let mut ada = sealed("ada", &files, "Skerrow", declared.in_scope(files[1].0.parse()?));
+    let mut ada = sealed(
+        "ada",
+        &files,
+        "Skerrow",
+        declared.in_scope(files[1].0.parse()?),
+    );
     let key = format!("ed25519-secret:{}", "05".repeat(32));
     ada.sign(&key.parse::<SigningKey>()?);
     ada.save(folder.join(ARCHIVE))?;

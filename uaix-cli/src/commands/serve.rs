@@ -116,7 +116,7 @@ impl Serve {
                 .into_iter()
                 .fold(Indexer::new(index), Indexer::embedder),
         );
-        let engine = engine.index(indexer.clone(), INDEX_DEADLINE).build();
+        let engine = engine.index(indexer, INDEX_DEADLINE).build();
 
         let limits = self
             .max_body
@@ -132,7 +132,7 @@ impl Serve {
             .into_iter()
             .fold(limits, Limits::concurrency);
         let limits = self.rate.into_iter().fold(limits, Limits::rate);
-        let service = Service::builder(engine).indexer(indexer).limits(limits);
+        let service = Service::builder(engine).limits(limits);
         let service = self
             .public_url
             .iter()

@@ -8,6 +8,9 @@ mod faults;
 mod files;
 mod hand_edits;
 mod history;
+mod interface;
+#[cfg(unix)]
+mod manual;
 mod memory;
 mod operating;
 #[cfg(feature = "postgres")]

@@ -31,6 +31,12 @@ pub struct Conflict {
 }
 
 impl Conflict {
+    /// The choice of the newest candidate, which in a patch is the template's side.
+    pub fn take_theirs(&self) -> Choice {
+        let newest = self.theirs.last();
+        newest.map_or(Choice::Ours, |record| Choice::Theirs(record.revision_id()))
+    }
+
     /// The resolution that names this head and these candidates.
     pub fn resolution(&self, choice: Choice) -> Resolution {
         let candidates = self.theirs.iter().map(|candidate| candidate.revision_id());

@@ -150,15 +150,16 @@ impl EngineBuilder {
 
     /// Adds an index, from which the engine erases whatever memory it erases.
     ///
-    /// Startup waits for at most `deadline` until the index has read the package's memory, and
-    /// then fails. With `None`, startup goes without the index.
+    /// Startup waits until the index has read the package's memory, and fails once `deadline` has
+    /// passed. That is checked between calls of the index, each of which has only its own timeout.
+    /// With `None`, startup goes without the index.
     pub fn index(mut self, index: Arc<dyn Index>, deadline: impl Into<Option<Duration>>) -> Self {
         self.0.indexes.push((index, deadline.into()));
         self
     }
 
     /// Sets how often a write that lost a race decides again before it gives
-    /// [`Error::Busy`](crate::Error::Busy). The default is 200, which takes about five seconds.
+    /// [`Error::Busy`](crate::Error::Busy). The default is 200, whose waits add up to five seconds.
     pub fn retries(mut self, retries: u32) -> Self {
         self.0.retries = retries;
         self

@@ -24,6 +24,7 @@ pub struct PutOptions {
     confidence: Option<Confidence>,
     authority: Option<Authority>,
     keep_on_conflict: bool,
+    in_scope_only: bool,
 }
 
 impl PutOptions {
@@ -54,6 +55,13 @@ impl PutOptions {
     /// The call still fails. It needs [`Scope::Govern`].
     pub fn keep_on_conflict(mut self) -> Self {
         self.keep_on_conflict = true;
+        self
+    }
+
+    /// Refuses to create a `.uai` file that would never boot: one that is out of the package's scope,
+    /// or outside `.uai/`. Attachments of other names, and `.uai/archives/`, can still be written.
+    pub fn in_scope_only(mut self) -> Self {
+        self.in_scope_only = true;
         self
     }
 
@@ -224,7 +232,11 @@ impl Put<'_> {
         let revision = match head {
             Some(head) if !head.revision().is_tombstone() => head.revision().next(&draft.stamp),
             other => {
-                let placement = draft.state.frame.declaration.scope().placement(&self.path);
+                let scope = draft.state.frame.declaration.scope();
+                if self.options.in_scope_only && scope.overlooks(&self.path) {
+                    return Err(would_not_boot(&self.path));
+                }
+                let placement = scope.placement(&self.path);
                 match other.map(Head::revision) {
                     Some(deleted) if deleted.required => deleted.next(&draft.stamp),
                     Some(deleted) => deleted.next(&draft.stamp).placed(placement),
@@ -268,6 +280,22 @@ impl Put<'_> {
         draft.commit_despite_error();
         Ok(stale(&self.path, Some(&head), Some(kept)))
     }
+}
+
+fn would_not_boot(path: &LogicalPath) -> Error {
+    let (cause, help) = match path.is_record() {
+        true => (
+            "it is out of the package's scope, so it would never boot",
+            "check its name, or declare it with `in_scope` when the package is made",
+        ),
+        false => (
+            "it is not under .uai/, so it would never boot",
+            "begin its path with .uai/",
+        ),
+    };
+    Problem::new(ProblemKind::Path, cause, help)
+        .in_file(path)
+        .into()
 }
 
 pub(super) fn stale(path: &LogicalPath, head: Option<&Head>, kept_as: Option<RevisionId>) -> Error {

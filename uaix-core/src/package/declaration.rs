@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::profile::{Builtin, CARD, Kind, Needs, UNIVERSAL};
 use super::{Profile, ScopeTrigger};
+use crate::Folder;
 use crate::record::registry::{Role, StandardFile};
 use crate::record::{Dimension, LogicalPath, Placement, Revision, named_enum};
 
@@ -104,6 +105,11 @@ impl Declaration {
         scope.optional.extend(self.in_scope.iter().map(Slot::of));
         scope
     }
+}
+
+fn is_shelved(path: &LogicalPath) -> bool {
+    let mut shelves = [".uai/archives/", ".uai/exports/"].into_iter();
+    shelves.any(|shelf| path.as_str().starts_with(shelf))
 }
 
 /// What a path fills: all spellings of one dimension are one slot.
@@ -231,11 +237,16 @@ impl Scope<'_> {
             Some(Role::File(file)) => UNIVERSAL.contains(&file),
             None => false,
         };
-        let is_shelved = || {
-            let mut shelves = [".uai/archives/", ".uai/exports/"].into_iter();
-            shelves.any(|shelf| path.as_str().starts_with(shelf))
-        };
-        by_kind || (self.open && !is_shelved()) || self.optional.contains(&Slot::of(path))
+        by_kind || (self.open && !is_shelved(path)) || self.optional.contains(&Slot::of(path))
+    }
+
+    /// Whether `path` looks like that of a record that boots, and is not.
+    pub(crate) fn overlooks(&self, path: &LogicalPath) -> bool {
+        match self.standing(path) {
+            Standing::OutOfScope => !is_shelved(path),
+            Standing::Attachment => path.as_str().ends_with(".uai") && !Folder::owns(path.as_str()),
+            _ => false,
+        }
     }
 
     /// Whether the registry or the declaration names `path`.

@@ -28,6 +28,8 @@ named_enum! {
         Deleted = "deleted",
         /// Something that came with the package was not kept or not applied.
         Dropped = "dropped",
+        /// A new record is kept, but does not boot under the package's profiles.
+        OutOfScope = "out_of_scope",
     }
 }
 

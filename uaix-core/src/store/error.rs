@@ -18,8 +18,11 @@ pub struct StoreError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StoreErrorKind {
-    /// The medium could not be reached, read or written.
+    /// The medium could not be reached, read or written, for a cause that may pass.
     Unavailable,
+    /// It cannot work as it is set up, however often the call is made: a bad address or option, or
+    /// a limit of the medium's that the call is over.
+    Misconfigured,
     /// There is no store at the place, and the caller asked not to create one.
     NoStore,
     /// The medium has no room.
@@ -38,6 +41,7 @@ impl StoreErrorKind {
     pub(crate) fn code(self) -> &'static str {
         match self {
             Self::Unavailable => "store_unavailable",
+            Self::Misconfigured => "store_misconfigured",
             Self::NoStore => "no_store",
             Self::Full => "store_full",
             Self::Denied => "store_denied",

@@ -83,10 +83,7 @@ fn a_decided_conflict_is_not_raised_again() {
     type Decide = fn(&Conflict) -> Choice;
     let choices: [(Decide, &str); 3] = [
         (|_| Choice::Ours, "Shouts.\n"),
-        (
-            |conflict| Choice::Theirs(conflict.theirs[0].revision_id()),
-            "Hums.\n",
-        ),
+        (|conflict| conflict.take_theirs(), "Hums.\n"),
         (
             |_| Choice::Content("Hums loudly.\n".into()),
             "Hums loudly.\n",

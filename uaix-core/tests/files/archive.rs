@@ -99,6 +99,25 @@ fn an_archive_cut_at_any_byte_is_refused() {
 }
 
 #[test]
+fn a_file_of_another_kind_is_not_called_a_damaged_archive() {
+    for (bytes, cause) in [
+        (&b"UAIXSAVE\x01 and so on"[..], "it is a save file"),
+        (br#"{"spec":"chara_card_v2"}"#, "it is not a ZIP"),
+        (b"\x89PNG\r\n\x1a\n", "it is not a ZIP"),
+    ] {
+        assert_both_refuse(bytes, ProblemKind::Archive, "the archive", cause);
+    }
+}
+
+#[test]
+fn the_uai_folder_itself_is_named_as_the_mistake() {
+    let folder = folder(&files(&[(".uai/persona.uai", "A guard.")]));
+    let inner = folder.path().join(".uai");
+    let (name, cause) = (inner.to_str().unwrap(), "the .uai folder itself");
+    assert_refused(Package::adopt(&inner), ProblemKind::Manifest, name, cause);
+}
+
+#[test]
 fn an_altered_record_or_attachment_is_refused() {
     for file in [VOICE, "AGENTS.md"] {
         let altered = with(zips::extract(&small()), &[(file, "{}")]);

@@ -159,7 +159,9 @@ static void a_load_undoes_what_came_after_and_ends_the_epoch(uaix_world *world) 
     OK(uaix_free(last.all));
 
     remember(slow, "ann", "A late answer about the horse.");
-    settle_down(world, UAIX_STATUS_RELOADED);
+    last = finish(world, UAIX_STATUS_RELOADED);
+    CHECK(last.result.epoch == info.epoch + 1);
+    OK(uaix_free(last.all));
     OK(uaix_free(slow));
     CHECK(hits(world, "ann", "horse") == 0);
     OK(uaix_world_roster(world, &roster));

@@ -89,7 +89,7 @@ namespace Uaix
         public Persona Persona { get; }
         /// <summary>A save file.</summary>
         public byte[] File { get; }
-        /// <summary>The epoch that a load began.</summary>
+        /// <summary>The epoch in which the call was carried out, or the one that a load began.</summary>
         public ulong Epoch { get; }
         /// <summary>How many revisions a prune freed.</summary>
         public ulong FreedRevisions { get; }

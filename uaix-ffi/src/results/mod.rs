@@ -99,7 +99,7 @@ pub(crate) struct Outcome {
     ids: Strs,
     /// A save file.
     file: Bytes,
-    /// The epoch that a load began.
+    /// Always set: the epoch in which it was carried out, or the one that it began if it is a load.
     epoch: u64,
     /// How many revisions a prune freed.
     freed_revisions: u64,
@@ -120,6 +120,7 @@ impl Outcome {
 
         let mut it = Self {
             ticket: done.ticket.get(),
+            epoch: done.epoch.get(),
             ..Self::default()
         };
         it.reply = match &done.result {
@@ -156,7 +157,7 @@ impl Outcome {
                 Reply::Saved
             }
             Ok(Said::Loaded(loaded)) => {
-                (it.ids, it.epoch, it.count) = (list(ids, &loaded.changed), loaded.epoch.get(), 1);
+                (it.ids, it.count) = (list(ids, &loaded.changed), 1);
                 Reply::Loaded
             }
             Ok(Said::Slots(slots)) => {

@@ -77,11 +77,20 @@ impl Worker {
             Work::Alone(work) => {
                 self.commit();
                 let residents = &mut self.residents;
-                let result = residents.catch_up().and_then(|()| {
+                let (caught_up, began_in) = (residents.catch_up(), residents.epoch());
+                let result = caught_up.and_then(|()| {
                     residents.admit(made_for)?;
                     contained(|| work(residents))
                 });
-                self.report(vec![Done { ticket, result }]);
+                let epoch = match &result {
+                    Ok(Reply::Loaded(loaded)) => loaded.epoch,
+                    _ => began_in,
+                };
+                self.report(vec![Done {
+                    ticket,
+                    epoch,
+                    result,
+                }]);
             }
         }
     }
@@ -93,16 +102,15 @@ impl Worker {
         let (writes, residents) = (std::mem::take(&mut self.writes), &mut self.residents);
         // If the store is down, each write says so itself.
         let _ = residents.catch_up();
-        let results = residents.project.batch_in(
-            residents.epoch(),
-            &writes,
-            |batch, (_, made_for, write)| {
+        let epoch = residents.epoch();
+        let results = residents
+            .project
+            .batch_in(epoch, &writes, |batch, (_, made_for, write)| {
                 residents.admit(*made_for)?;
                 contained(|| {
                     write.apply(batch.project(), || residents.join(batch, &write.character))
                 })
-            },
-        );
+            });
         if results
             .iter()
             .any(|result| matches!(result, Err(Error::Reloaded)))
@@ -122,6 +130,7 @@ impl Worker {
         );
         let done = |((ticket, ..), result): (&(Ticket, _, _), _)| Done {
             ticket: *ticket,
+            epoch,
             result,
         };
         self.report(writes.iter().zip(results).map(done).collect());
@@ -141,7 +150,10 @@ impl Worker {
 /// A panic in a function of the game's fails that call alone.
 fn contained(work: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        let (cause, help) = ("the call panicked", "see the panic's own message");
+        let (cause, help) = (
+            "the function that the call was given panicked",
+            "see the panic's own message",
+        );
         Err(Problem::new(ProblemKind::Argument, cause, help).into())
     })
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use uaix_core::{Batch, Epoch, Error, Interner, Loaded, Project, Result, StoredPackage};
-use uaix_memory::Memory;
+use uaix_core::{
+    Batch, Epoch, Error, Interner, Loaded, Project, Result, Sensitivity, StoredPackage,
+};
+use uaix_memory::{Indexer, Memory};
 
 use crate::character::{Roster, Update};
 use crate::job::MadeFor;
@@ -16,6 +18,8 @@ const FEW: usize = 256;
 pub(crate) struct Residents {
     pub(crate) project: Project,
     options: WorldOptions,
+    /// For an engine that has none.
+    indexer: Arc<Indexer>,
     interner: Interner,
     roster: Roster,
     /// What the game has not been told yet. `None` stands for everything.
@@ -33,6 +37,7 @@ impl Residents {
         let mut residents = Self {
             project,
             options,
+            indexer: Arc::default(),
             interner: Interner::new(),
             roster: Roster::new(),
             changed: None,
@@ -97,9 +102,10 @@ impl Residents {
         }
     }
 
-    pub(crate) fn memory(&self, id: &str) -> Result<Memory> {
-        let indexer = Arc::clone(&self.options.indexer);
-        Ok(Memory::with_indexer(self.package(id)?, indexer))
+    pub(crate) fn memory(&self, id: &str, clearance: Sensitivity) -> Result<Memory> {
+        let package = self.package(id)?.with_clearance(clearance);
+        let indexer = package.index().unwrap_or_else(|| self.indexer.clone());
+        Ok(Memory::with_indexer(package, indexer))
     }
 
     pub(crate) fn reboot<'i>(&mut self, ids: impl IntoIterator<Item = &'i str>) {

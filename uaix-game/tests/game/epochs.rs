@@ -1,7 +1,7 @@
 //! A write that was made before a load never lands after it.
 
 use uaix_game::{Expect, WorldOptions};
-use uaix_memory::Note;
+use uaix_memory::{Note, Query};
 
 use crate::fixture::*;
 
@@ -73,4 +73,36 @@ fn the_game_hears_of_a_load_in_its_own_work_with_that_works_result() {
     assert!(world.epoch() > began);
     world.remember("ada", [Note::new("A horse.")]).unwrap();
     assert_eq!(codes(&mut world), ["ok"]);
+}
+
+#[test]
+fn an_answer_that_starts_from_a_recall_is_dropped_if_the_same_poll_has_a_load() {
+    let (mut world, _, _) = open(WorldOptions::new());
+    world.save("start").unwrap();
+    world.put("ada", MOOD, "angry", Expect::Any).unwrap();
+    world.recall("ada", Query::text("horse")).unwrap();
+    world.load("start").unwrap();
+    world.put("ada", MOOD, "glad", Expect::Any).unwrap();
+    world.flush();
+    let epochs: Vec<_> = world.poll().iter().map(|done| done.epoch).collect();
+    assert_eq!(
+        Vec::from_iter(epochs.iter().map(|e| e.get())),
+        [0, 0, 0, 1, 1]
+    );
+    let answer = |world: &mut uaix_game::World| world.remember("ada", [Note::new("A horse.")]);
+    world.in_epoch(epochs[2], answer).unwrap();
+    assert_eq!(codes(&mut world), ["reloaded"]);
+}
+
+#[test]
+fn a_slot_of_the_empty_world_starts_a_new_game() {
+    let (mut world, _, _) = open(WorldOptions::new());
+    world.despawn("ada").unwrap();
+    world.save("new game").unwrap();
+    world.spawn("bob", &guard("calm")).unwrap();
+    world.remember("bob", [Note::new("A horse.")]).unwrap();
+    world.load("new game").unwrap();
+    world.spawn("bob", &guard("calm")).unwrap();
+    assert_eq!(codes(&mut world), ["ok"; 6]);
+    assert!(recalled(&mut world, "bob", "horse").is_empty());
 }

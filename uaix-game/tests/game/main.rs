@@ -3,4 +3,5 @@
 mod epochs;
 mod fixture;
 mod frames;
+mod guards;
 mod play;

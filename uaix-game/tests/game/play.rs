@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use uaix_core::{Choice, Error};
+use uaix_core::{Conflict, Error};
 use uaix_game::{Expect, Reply, WorldOptions};
 use uaix_memory::Note;
 
@@ -48,9 +48,10 @@ fn a_conflict_of_a_patch_waits_for_the_game_to_decide() {
         (mood(&world, "ada"), mood(&world, "bob")),
         ("bored".into(), "angry".into())
     );
-    let theirs = |conflict: &uaix_core::Conflict| Choice::Theirs(conflict.theirs[0].revision_id());
+    world.settle("bob", &guard("bored"), |_| None).unwrap();
+    assert_eq!(codes(&mut world), ["ok", "ok", "diverged"]);
     now(&mut world, |world| {
-        world.settle("bob", &guard("bored"), theirs)
+        world.settle("bob", &guard("bored"), Conflict::take_theirs)
     })
     .unwrap();
     assert_eq!(mood(&world, "bob"), "bored");

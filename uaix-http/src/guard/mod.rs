@@ -76,6 +76,9 @@ impl Gate {
             }
             Access::Token(scopes) => {
                 let token: Token = bearer(request.headers())?.parse()?;
+                if !options.projects.is_empty() && !options.projects.contains(token.project()) {
+                    return Err(Error::Unauthenticated.into());
+                }
                 let slot = admission.enter_as(&token.expose_secret())?;
                 let (engine, scopes) = (options.engine.clone(), scopes.clone());
                 let package = slot.run(move || Ok(engine.authenticate_for(&token, &scopes)?));

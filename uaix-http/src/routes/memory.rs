@@ -49,15 +49,13 @@ impl Rememberer {
         self,
         work: impl FnOnce(Memory) -> Result<R> + Send + 'static,
     ) -> Result<Response> {
-        let (indexer, key) = (
-            self.service.options().indexer.clone(),
-            self.caller.key.clone(),
-        );
+        let (indexer, key) = (self.service.0.indexer.clone(), self.caller.key.clone());
         let answer = self.caller.run(move |home: StoredPackage| {
             let package = match self.place.pool {
                 Some(pool) => home.pool(pool)?,
                 None => home,
             };
+            let indexer = package.index().unwrap_or(indexer);
             let memory = Memory::with_indexer(package, indexer);
             work(match key {
                 Some(key) => memory.with_key(key)?,

@@ -99,6 +99,11 @@ impl Route {
         }
     }
 
+    pub(crate) fn is_for_operators(&self) -> bool {
+        let mut groups = self.operation.tags.iter().flatten();
+        groups.any(|group| group == "operations")
+    }
+
     pub(crate) fn takes_query(&self) -> bool {
         let parameters = json!(self.operation.parameters);
         let mut parameters = parameters.as_array().into_iter().flatten();

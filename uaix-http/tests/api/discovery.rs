@@ -134,3 +134,14 @@ fn a_body_is_documented_as_required_only_where_it_is() {
         assert_eq!(rig.call("POST", &path).send().status != 200, is_required);
     }
 }
+
+#[test]
+fn the_openapi_document_is_the_published_one() {
+    let mut document = Rig::new().get("/openapi.json");
+    // The release's number and the port are no part of the interface.
+    document["info"]["version"] = "any".into();
+    document.as_object_mut().unwrap().remove("servers");
+    document.sort_all_objects();
+    let published = concat!(env!("CARGO_MANIFEST_DIR"), "/../api/openapi.json");
+    expect_test::expect_file![published].assert_eq(&format!("{document:#}\n"));
+}

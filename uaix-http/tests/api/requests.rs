@@ -1,8 +1,10 @@
 //! How requests are read, and how answers are sent.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::json;
-use uaix_core::{AdoptOptions, Digest, Grant, Package};
+use uaix_core::store::MemoryStore;
+use uaix_core::{AdoptOptions, Digest, Engine, Grant, Package};
+use uaix_http::{Limits, Service};
 
 use crate::rig::*;
 use crate::schema::departure;
@@ -234,4 +236,31 @@ fn the_router_works_under_a_prefix_beside_an_application_s_own_routes() {
         .refused(401, "unauthenticated");
     call.url = format!("{url}/other");
     assert_eq!(call.send().body, b"mine");
+}
+
+#[test]
+fn an_application_keeps_its_own_health_check_and_gives_each_tenant_a_service() {
+    let engine = Engine::new(MemoryStore::new());
+    let rig = Rig::with(engine.clone(), Limits::default());
+    let of = |project: &str| {
+        Service::builder(engine.clone())
+            .project(project.parse().unwrap())
+            .build()
+    };
+    let application = axum::Router::new()
+        .route("/healthz", axum::routing::get(async || "mine"))
+        .merge(of("game").api_router())
+        .nest("/other", of("other").api_router())
+        .nest("/inside", of("game").operations_router());
+    let url = rig.mount(application);
+    let get = |path: &str| {
+        let mut call = rig.call("GET", "");
+        call.url = format!("{url}{path}");
+        call.send()
+    };
+    assert_eq!(get("/healthz").body, b"mine");
+    assert_eq!(get(RECORD).body, b"Calm.");
+    get(&format!("/other{RECORD}")).refused(401, "unauthenticated");
+    let statuses = ["/metrics", "/inside/metrics", "/inside/llms.txt"].map(|path| get(path).status);
+    assert_eq!(statuses, [404, 200, 404]);
 }

@@ -40,7 +40,7 @@ pub(super) struct Cursor {
     /// Reading resumes at the last entry, and not after it. If that is gone under the same outlook,
     /// the store was put back from a backup.
     before_last: Option<EntryId>,
-    last: Option<EntryId>,
+    pub(super) last: Option<EntryId>,
 }
 
 impl Cursor {

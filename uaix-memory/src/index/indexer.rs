@@ -19,9 +19,9 @@ const ATTEMPTS: usize = 200;
 
 /// Searches the memory of any number of packages, for any number of callers, in one [`SearchIndex`].
 ///
-/// Share one among all [`Memory`](crate::Memory) values. It has no thread, and the memory that it
-/// takes is bounded. Give it to [the engine](uaix_core::EngineBuilder::index) too, so that whatever
-/// erases memory from the store also erases it from the index.
+/// It has no thread, and the memory that it takes is bounded. Give it to
+/// [the engine](uaix_core::EngineBuilder::index). Then every [`Memory`](crate::Memory), game world and
+/// service on that engine searches through it, and whatever erases memory erases it from the index too.
 ///
 /// ```
 /// use std::{sync::Arc, time::Duration};
@@ -30,7 +30,7 @@ const ATTEMPTS: usize = 200;
 ///
 /// let indexer = Arc::new(Indexer::new(EmbeddedIndex::in_folder("game.index")));
 /// let engine = Engine::builder(MemoryStore::new())
-///     .index(indexer.clone(), Duration::from_secs(30))
+///     .index(indexer, Duration::from_secs(30))
 ///     .build();
 /// ```
 pub struct Indexer {
@@ -208,6 +208,9 @@ impl Indexer {
     }
 
     /// The shelf's outlines up to `cursor`. Only those that `known` lacks are read.
+    ///
+    /// An index that was put back from a backup keeps its edition and then grows another way, so
+    /// `known` counts only while the shelf has its last memory in the same place.
     fn load(
         &self,
         shelf: &Shelf,
@@ -216,16 +219,21 @@ impl Indexer {
     ) -> Result<Option<Loaded>> {
         let edition = cursor.edition;
         let known = known
-            .filter(|known| known.edition == edition && known.catalog.len() <= cursor.documents);
+            .filter(|known| known.edition == edition)
+            .filter(|known| {
+                known.catalog.len() < cursor.documents || known.catalog.last() == cursor.last
+            });
         let mut catalog = known.map(|known| known.catalog).unwrap_or_default();
         if catalog.len() < cursor.documents {
-            let outlines = self
-                .index
-                .outlines(shelf, catalog.len()..cursor.documents)?;
-            if !self.still_has(shelf, cursor)? {
+            let wanted = catalog.len().saturating_sub(1)..cursor.documents;
+            let outlines = self.index.outlines(shelf, wanted)?;
+            let (Some(new), true) = (
+                catalog.after_last(&outlines),
+                self.still_has(shelf, cursor)?,
+            ) else {
                 return Ok(None);
-            }
-            let is_sound = Arc::make_mut(&mut catalog).extend(&outlines).is_some();
+            };
+            let is_sound = Arc::make_mut(&mut catalog).extend(new).is_some();
             if !is_sound || catalog.len() != cursor.documents {
                 let message = "the search index is damaged; delete it";
                 return Err(StoreError::new(StoreErrorKind::Corrupt, message).into());

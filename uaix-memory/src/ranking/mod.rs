@@ -33,6 +33,7 @@ pub(crate) struct Source<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Catalog {
     documents: u32,
+    last: Option<EntryId>,
     notes: threads::Threads,
     trajectories: trajectories::Trajectories,
 }
@@ -47,6 +48,21 @@ impl Catalog {
         self.notes.bytes() + self.trajectories.bytes()
     }
 
+    /// The memory that was added last.
+    pub(crate) fn last(&self) -> Option<EntryId> {
+        self.last
+    }
+
+    /// The rest of `outlines`, if they begin with the [last](Self::last) one. An empty catalog
+    /// takes them all.
+    pub(crate) fn after_last<'o>(&self, outlines: &'o [u8]) -> Option<&'o [u8]> {
+        let Some(last) = self.last else {
+            return Some(outlines);
+        };
+        let (Outline { id, .. }, rest) = postcard::take_from_bytes(outlines).ok()?;
+        (id == last).then_some(rest)
+    }
+
     /// Adds outlines that are joined end to end. `None` if one does not parse.
     pub(crate) fn extend(&mut self, mut outlines: &[u8]) -> Option<()> {
         while !outlines.is_empty() {
@@ -55,7 +71,7 @@ impl Catalog {
                 Shape::Note(note) => self.notes.add(self.documents, id, tags, note),
                 Shape::Trajectory(path) => self.trajectories.add(id, tags, path),
             }
-            (self.documents, outlines) = (self.documents + 1, rest);
+            (self.documents, self.last, outlines) = (self.documents + 1, Some(id), rest);
         }
         Some(())
     }

@@ -96,7 +96,9 @@ fn a_saved_index_is_searched_as_it_is_and_gives_what_a_new_one_does() {
             assert_eq!(recall.hits.len(), 10.min(number + 1));
             assert_eq!(
                 recall,
-                Memory::new(saved.package.clone()).recall(query).unwrap()
+                Memory::with_indexer(saved.package.clone(), Arc::default())
+                    .recall(query)
+                    .unwrap()
             );
         }
     }

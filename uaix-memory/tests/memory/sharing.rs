@@ -148,3 +148,18 @@ fn startup_fails_at_its_deadline_and_the_next_goes_on_from_there() {
     package.boot().unwrap();
     assert_eq!(topics.passages(), 200);
 }
+
+#[test]
+fn a_memory_searches_through_its_engines_indexer() {
+    let topics = Arc::new(Topics::default());
+    let indexer = Arc::new(Indexer::default().embedder(topics.clone()));
+    let engine = Engine::builder(MemoryStore::new()).index(Arc::new(Flaky::default()), None);
+    let package = add(&engine.index(indexer, None).build(), "game", "mara");
+    Memory::new(package.clone())
+        .remember([Note::new("rain")])
+        .unwrap();
+    for _ in 0..2 {
+        assert_eq!(find(&Memory::new(package.clone()), "rain"), ["rain"]);
+        assert_eq!(topics.passages(), 1);
+    }
+}

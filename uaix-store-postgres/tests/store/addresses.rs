@@ -53,7 +53,7 @@ fn a_server_that_hangs_up_is_named_without_the_password() {
     let address = listener.local_addr().unwrap();
     let server = std::thread::spawn(move || drop(listener.accept()));
     let error = refusal(&format!("postgresql://u:{SECRET}@{address}/db"));
-    assert_eq!(error.kind(), StoreErrorKind::Unavailable);
+    assert_eq!(error.kind(), StoreErrorKind::Misconfigured);
     assert!(
         error.to_string().contains(&format!("{address}/db")),
         "{error}"

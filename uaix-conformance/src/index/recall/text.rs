@@ -74,7 +74,10 @@ pub(crate) fn ranking_is_that_of_the_embedded_index(t: &Trial) -> Check {
             .into(),
     };
     let package = t.package()?;
-    let (ours, embedded) = (t.memory(&package, None), Memory::new(package));
+    let (ours, embedded) = (
+        t.memory(&package, None),
+        Memory::with_indexer(package, Default::default()),
+    );
     ours.remember((0..200).map(item))?;
     for seed in 200..212 {
         for query in [

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Caller, Grant, Lease, Need, Scope, Token};
 use crate::engine::storage::{Draft, View};
 use crate::record::{Binding, CredentialId, Digest, PackageId, ProjectId};
-use crate::{Engine, Error, Result, StoredPackage, Timestamp, limits};
+use crate::{Engine, Error, Problem, Result, StoredPackage, Timestamp, limits};
 
 /// What a package knows of one token. None of it is secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +85,12 @@ impl Draft<'_> {
     ) -> Result<Credential> {
         grant.check_size()?;
         let count = self.state.credentials.len() + 1;
-        limits::at_most(count, limits::NAMED_THINGS, "tokens a package")?;
+        limits::at_most(count, limits::NAMED_THINGS, "tokens a package").map_err(|problem| {
+            Problem {
+                help: "revoke one that is no longer used".into(),
+                ..problem
+            }
+        })?;
         let credential = Credential {
             id: CredentialId::mint(self.stamp.environment),
             grant,

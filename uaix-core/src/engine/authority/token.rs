@@ -31,6 +31,11 @@ impl Token {
         spell(TOKEN_PREFIX, &[secret, package.package.as_bytes(), project])
     }
 
+    /// The project that it claims to be of.
+    pub fn project(&self) -> &ProjectId {
+        &self.package().project
+    }
+
     /// The package that it claims to open.
     pub fn package_id(&self) -> PackageId {
         self.package().package

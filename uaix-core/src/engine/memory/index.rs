@@ -1,5 +1,8 @@
 //! What the engine needs of a search index.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use crate::record::Sequence;
 use crate::store::PackageKey;
 use crate::{EntryId, Result, StoredPackage};
@@ -8,7 +11,7 @@ use crate::{EntryId, Result, StoredPackage};
 ///
 /// An engine that has one does not boot a package until the index has read its memory as far as
 /// the snapshot that is booted, and erases from the index whatever memory it erases from the store.
-pub trait Index: Send + Sync {
+pub trait Index: Any + Send + Sync {
     /// The commit through which the index has read the package's memory; zero if it has read none.
     /// `package` is the owner's.
     ///
@@ -30,4 +33,14 @@ pub enum Erased<'a> {
     Package,
     /// These entries, of whichever log.
     Entries(&'a [EntryId]),
+}
+
+impl StoredPackage {
+    /// The first index of this type that its engine [was given](crate::EngineBuilder::index).
+    pub fn index<I: Index>(&self) -> Option<Arc<I>> {
+        self.engine.0.indexes.iter().find_map(|(index, _)| {
+            let index: Arc<dyn Any + Send + Sync> = index.clone();
+            index.downcast().ok()
+        })
+    }
 }

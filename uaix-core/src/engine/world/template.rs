@@ -33,7 +33,7 @@ pub(super) struct Files {
 }
 
 impl Template {
-    /// Takes the files of `source`, which must boot. A later version with the same `name` can be
+    /// Takes the files of `source`, which must boot a record. A later version with the same `name` can be
     /// [patched](Project::patch) into the characters of this one.
     pub fn new(name: impl AsRef<str>, source: &Package) -> Result<Self> {
         let name = TemplateName::new(name)?;
@@ -44,7 +44,11 @@ impl Template {
             );
             return Err(Problem::new(ProblemKind::Redacted, cause, help).into());
         }
-        source.boot()?;
+        if source.boot()?.records().is_empty() {
+            let cause = "the package boots no record";
+            let help = "give it one, such as .uai/persona.uai, and check how its files are named";
+            return Err(Problem::new(ProblemKind::Missing, cause, help).into());
+        }
         let files = source
             .entries()
             .map(|(e, bytes)| (e.revision.clone(), bytes.clone()));

@@ -15,6 +15,9 @@ use crate::package::{Note, NoteKind, Package};
 use crate::record::path;
 use crate::{Error, Problem, ProblemKind, Result};
 
+/// What a save file begins with.
+pub(crate) const SAVE_MAGIC: &[u8; 8] = b"UAIXSAVE";
+
 /// A ZIP whose headers agree and whose every name is safe.
 pub(crate) struct Archive<R> {
     zip: ZipArchive<R>,
@@ -27,8 +30,14 @@ pub(crate) struct Archive<R> {
 }
 
 impl<R: Read + Seek> Archive<R> {
-    pub(crate) fn new(reader: R, name: String) -> Result<Self> {
-        let mut zip = ZipArchive::new(reader).map_err(|error| damaged(&name, &error))?;
+    pub(crate) fn new(mut reader: R, name: String) -> Result<Self> {
+        let other_kind = other_kind(&mut reader);
+        let mut zip = ZipArchive::new(reader).map_err(|error| match other_kind {
+            Some((cause, help)) => Problem::new(ProblemKind::Archive, cause, help)
+                .in_file(&name)
+                .into(),
+            None => damaged(&name, &error),
+        })?;
         if let Err(error) = zip.validate_header_consistency() {
             return Err(match find_duplicate(zip.into_inner()) {
                 Some(file) => duplicate_problem(&file).into(),
@@ -117,6 +126,20 @@ impl<R: Read + Seek> Archive<R> {
     }
 }
 
+/// The cause and the help for a file whose first bytes are not those of a ZIP.
+fn other_kind(reader: &mut impl Read) -> Option<(&'static str, &'static str)> {
+    let mut start = [0; SAVE_MAGIC.len()];
+    reader.read_exact(&mut start).ok()?;
+    match &start {
+        [b'P', b'K', ..] => None,
+        SAVE_MAGIC => Some(("it is a save file, not a package", "import it as a slot")),
+        _ => Some((
+            "it is not a ZIP or a .uaix archive",
+            "give a package's folder or archive, or convert it first if it is a card or JSON",
+        )),
+    }
+}
+
 /// The first name that two entries share, for the message. The ZIP reader keeps only one of them.
 fn find_duplicate(mut reader: impl Read + Seek) -> Option<String> {
     reader.rewind().ok()?;
@@ -131,7 +154,7 @@ fn find_duplicate(mut reader: impl Read + Seek) -> Option<String> {
 }
 
 fn damaged(name: &str, cause: &dyn Display) -> Error {
-    let cause = format!("the archive is cut short, damaged or not a ZIP ({cause})");
+    let cause = format!("the archive is cut short or damaged ({cause})");
     let help = "get a whole copy, or export it again";
     Problem::new(ProblemKind::Archive, cause, help)
         .in_file(name)

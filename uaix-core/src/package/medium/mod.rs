@@ -12,6 +12,7 @@ use std::io::{self, Read};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+pub(crate) use archive::SAVE_MAGIC;
 pub(crate) use archive::{Archive, ArchiveWriter};
 pub use folder::Folder;
 pub(crate) use history::{Measured, Origin};

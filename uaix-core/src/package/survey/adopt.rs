@@ -56,6 +56,12 @@ impl Surveyor<'_> {
     }
 
     fn add(&mut self, saved: Saved, scope: &Scope<'_>, has_ids: bool) {
+        if scope.overlooks(&saved.path) && saved.path.is_record() {
+            let message =
+                "no profile has it, so it will not boot; declare it in scope if it should";
+            self.notes
+                .push(Note::about(&saved.path, NoteKind::OutOfScope, message));
+        }
         let placement = scope.placement(&saved.path);
         let revision = Revision::first(saved.path, placement, &saved.inspection, self.stamp.get());
         self.files.push((

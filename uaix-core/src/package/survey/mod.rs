@@ -149,7 +149,11 @@ impl Surveyor<'_> {
         let is_empty = !listing.members.iter().any(|file| file.starts_with(".uai/"));
         if is_empty && self.problems.is_empty() {
             let help = "give the folder that has .uai in it, or a ZIP of that folder";
-            let problem = refuse("there is no package here: no file is under .uai/", help);
+            let cause = match Path::new(&self.medium.name()).ends_with(".uai") {
+                true => "this is the .uai folder itself",
+                false => "there is no package here: no file is under .uai/",
+            };
+            let problem = refuse(cause, help);
             return Err(problem.in_file(self.medium.name()).into());
         } else if mode == Mode::Open {
             let problem = refuse(

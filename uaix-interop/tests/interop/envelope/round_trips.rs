@@ -92,14 +92,7 @@ fn the_published_schema_is_that_of_the_types() {
         env!("CARGO_MANIFEST_DIR"),
         "/../schemas/envelope.v1.schema.json"
     );
-    if std::env::var_os("UAIX_WRITE_SCHEMAS").is_some() {
-        std::fs::write(path, schema()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(path).unwrap() == schema();
-    assert!(
-        is_current,
-        "{path} is out of date; run this test with UAIX_WRITE_SCHEMAS=1"
-    );
+    expect_test::expect_file![path].assert_eq(&schema());
 }
 
 /// The sample never changes, so this fails if what is hashed or signed does.

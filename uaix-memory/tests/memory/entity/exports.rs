@@ -147,7 +147,6 @@ fn json_ld_keeps_types_and_lineage_and_lists_what_prov_cannot_say() {
     assert_eq!(Vec::from_iter(actions), [Action::Refused, Action::Exported]);
 }
 
-/// With `UAIX_WRITE_SCHEMAS` set, it writes the file instead.
 #[test]
 #[cfg(feature = "schema")]
 fn the_published_schema_is_that_of_the_types() {
@@ -155,12 +154,5 @@ fn the_published_schema_is_that_of_the_types() {
         env!("CARGO_MANIFEST_DIR"),
         "/../schemas/entity-profile.v1.schema.json"
     );
-    if std::env::var_os("UAIX_WRITE_SCHEMAS").is_some() {
-        std::fs::write(file, uaix_memory::entity::schema()).unwrap();
-    }
-    let published = std::fs::read_to_string(file).unwrap().replace("\r\n", "\n");
-    assert!(
-        published == uaix_memory::entity::schema(),
-        "run this test with UAIX_WRITE_SCHEMAS=1"
-    );
+    expect_test::expect_file![file].assert_eq(&uaix_memory::entity::schema());
 }

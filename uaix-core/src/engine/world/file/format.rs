@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::engine::ReviewPolicy;
 use crate::engine::import::Ledger;
 use crate::engine::storage::{Saved, decode, encode};
+use crate::package::medium::SAVE_MAGIC as MAGIC;
 use crate::record::{Binding, LogName, PackageId, Sequence};
 use crate::{Error, Problem, ProblemKind, Result, Timestamp, limits};
 
-const MAGIC: &[u8; 8] = b"UAIXSAVE";
 const FORMAT: u8 = 1;
 /// The largest item, which is a package with as many heads as it can have.
 const ITEM_BYTES: u64 = 16 * limits::FILE_BYTES;

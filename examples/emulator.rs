@@ -2,7 +2,8 @@
 
 use uaix_store_dynamo::aws_sdk_dynamodb::{Client, Config, config};
 
-pub(crate) fn endpoint() -> String {
+/// Its address, which must be on loopback.
+pub fn endpoint() -> String {
     let endpoint = std::env::var("UAIX_TEST_DYNAMO").expect("UAIX_TEST_DYNAMO is set");
     assert!(
         endpoint.starts_with("http://127.0.0.1:"),
@@ -11,7 +12,8 @@ pub(crate) fn endpoint() -> String {
     endpoint
 }
 
-pub(crate) fn client() -> Client {
+/// A client of it, with made-up credentials.
+pub fn client() -> Client {
     let settings = Config::builder()
         .http_client(aws_smithy_http_client::Builder::new().build_http())
         .endpoint_url(endpoint())
