@@ -29,7 +29,8 @@ fn sealed(name: &str, files: &[(&str, &[u8])], unknown: &str, options: AdoptOpti
     }
     let manifest = fs::read_to_string(folder.path().join("manifest.json")).unwrap();
     let manifest = manifest.replacen('{', &format!(r#"{{"x_studio":"{unknown}","#), 1);
-    let manifest = manifest.replacen(r#""byte_length""#, r#""x_take":2,"byte_length""#, 1);
+    let in_entry = format!(r#""x_take":"{unknown}","byte_length""#);
+    let manifest = manifest.replace(r#""byte_length""#, &in_entry);
     write("manifest.json", manifest.as_bytes());
     Package::seal(folder.path(), &options).unwrap()
 }
@@ -69,8 +70,10 @@ pub(super) fn import_and_fork(project: &Project, folder: &Path) -> Result<()> {
     project.import("card", &Source::read(card)?.to_package(&options(3))?)?;
 
     // Its state, log record and file are each too large for one row or item.
-    let (file, member) = (vec![b'~'; 500_000], "~".repeat(1_100_000));
-    let files = [(".uai/chart.bin", &file[..])];
+    let (file, member) = (vec![b'~'; 500_000], "~".repeat(16_000));
+    let paths: Vec<_> = (0..70).map(|number| format!(".uai/{number}.bin")).collect();
+    let mut files: Vec<_> = paths.iter().map(|path| (&**path, &b"~"[..])).collect();
+    files.push((".uai/chart.bin", &file));
     project.import("bulky", &sealed("bulky", &files, &member, options(4)))?;
 
     project.import("pruned", &plain("Old.", "old"))?;
