@@ -48,7 +48,7 @@ for folder in samples / "project", samples / "json-persona", samples / "prose-pe
     add("archive", loose(files), zipped(files))
     add("path", *(f"{name}\n.uai/a/b.uai\nCOM1.txt".encode() for name in files), *map(str.encode, files))
 
-for record in (root / "examples/lighthouse-keeper").rglob("*.uai"):
+for record in (root / "examples/lighthouse-keeper/.uai").rglob("*.uai"):
     add("json", record.read_bytes(), record.read_text().encode("utf-16"))
 add("json", rb'[1e21, -0.0, 9007199254740993, "\ud83e\udd80\u0000", {"a": {}, "a": null}]')
 

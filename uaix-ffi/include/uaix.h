@@ -315,7 +315,7 @@ typedef struct {
     uint32_t store;
     // How many calls may be queued, or done and not yet collected. 0 means 4,096.
     uint32_t queue;
-    // Optional. How every persona is booted.
+    // Optional. How every persona is booted. Its clearance also limits reads, recalls and puts.
     const uaix_boot_options *boot;
     // Optional. A folder in which recall keeps its index between runs.
     uaix_str index_folder;
@@ -408,7 +408,7 @@ typedef struct {
     uaix_strs ids;
     // A save file.
     uaix_bytes file;
-    // The epoch that a load began.
+    // Always set: the epoch in which it was carried out, or the one that it began if it is a load.
     uint64_t epoch;
     // How many revisions a prune freed.
     uint64_t freed_revisions;
@@ -562,9 +562,11 @@ uaix_status uaix_world_open(const uaix_world_options *options, uaix_world **worl
 uaix_status uaix_world_describe(const uaix_world *world, uaix_world_info *info);
 
 // Another handle to the same world, whose calls end in `UAIX_STATUS_RELOADED` if anything has been
-// loaded since `epoch`. It is for the outcome of slow work, such as a model's answer: make it when
-// the work begins. Freeing it leaves the world open.
-uaix_status uaix_world_in_epoch(const uaix_world *world, uint64_t epoch, uaix_world **view);
+// loaded since `epoch`. It is for the outcome of slow work, such as a model's answer: give the
+// `epoch` of the recall's result that the work starts from, or else the world's. Freeing it leaves the world open.
+uaix_status uaix_world_in_epoch(const uaix_world *world,
+                                uint64_t epoch,
+                                uaix_world **view);
 
 // Collects the calls that have completed, which may be none. The personas then show what those did.
 // Call it once a frame; it never waits for the worker.
@@ -610,7 +612,8 @@ uaix_status uaix_world_put(const uaix_world *world,
 uaix_status uaix_world_get(const uaix_world *world, uaix_str id, uaix_str path, uint64_t *ticket);
 
 // Queues a boot with other options than the world's, as when winter comes. It gives
-// `UAIX_REPLY_PERSONA`, and leaves `uaix_world_persona` as it is. `options` may be null.
+// `UAIX_REPLY_PERSONA`, and leaves `uaix_world_persona` as it is. `options` may be null. They can
+// lower the world's clearance, and not raise it.
 uaix_status uaix_world_boot(const uaix_world *world,
                             uaix_str id,
                             const uaix_boot_options *options,

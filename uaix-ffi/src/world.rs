@@ -198,7 +198,8 @@ unsafe extern "C" fn uaix_world_describe(world: *const World, info: *mut WorldIn
 
 /// Another handle to the same world, whose calls end in `UAIX_STATUS_RELOADED` if anything has been
 /// loaded since `epoch`. It is for the outcome of slow work, such as a model's answer: give the
-/// `epoch` of the recall's result that the work starts from, or else the world's. Freeing it leaves the world open.
+/// `epoch` of the recall's result that the work starts from, or else the world's. Freeing it leaves
+/// the world open.
 #[unsafe(no_mangle)]
 extern "C" fn uaix_world_in_epoch(
     world: *const World,
