@@ -25,7 +25,7 @@ pub struct Commit {
     /// The engine's state of the package, which replaces the last. It can be several megabytes.
     pub state: Vec<u8>,
     /// The package's name, unique in its project. It is the same in every commit of a package, and
-    /// `None` only for the project's reserved package.
+    /// `None` only for the project's reserved package. A template's is `template <uuid>`.
     pub binding: Option<Binding>,
     /// Whether the package is one that the engine treats as absent: a template, or one that is
     /// despawned or is being filled or erased. It may change either way.
@@ -209,6 +209,17 @@ pub struct LeaseSummary {
     pub expires_at: Timestamp,
 }
 
+impl LeaseSummary {
+    /// A summary of these parts.
+    pub fn new(id: LeaseId, binding: Binding, expires_at: Timestamp) -> Self {
+        Self {
+            id,
+            binding,
+            expires_at,
+        }
+    }
+}
+
 /// How a commit ended, short of an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -264,6 +275,8 @@ impl Erasure {
 }
 
 /// What an [`Erasure`] removes. Each thing is named; an empty list removes nothing.
+///
+/// A list can name many thousands, so split it if the medium has a limit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     /// The package with its binding, revisions and rows.

@@ -3,6 +3,13 @@
 //! A store has no rules. It keeps bytes and offers one compare-and-swap. Everything that it hands
 //! back is opaque and checked by the engine; the typed fields of a [`Commit`] flow one way, for a
 //! backend to use as columns, constraints and keys.
+//!
+//! [`Target`], [`PackageFilter`] and [`Direction`] are exhaustive on purpose, so that a store cannot
+//! ignore a request; new kinds would come as new provided methods.
+//!
+//! On a key-value medium, put its length before each name in a key, since a name can hold any
+//! separator. End the scan of a prefix at its successor, with carry, since ids and row keys can end
+//! in any run of 0xFF. Let each commit of a batch read the writes of those before it.
 
 mod checkout;
 mod commit;
@@ -49,8 +56,8 @@ pub trait Store: Send + Sync {
 
     /// The exact bytes of each revision, in the order asked for; `None` for one that is not stored.
     ///
-    /// `wanted` may be empty, in any order, and hold one revision twice. A stored revision must be
-    /// found while other commits land.
+    /// `wanted` may be empty, in any order, hold one revision twice, and name thousands. A stored
+    /// revision must be found while other commits land.
     fn revisions(
         &self,
         package: &PackageKey,
@@ -76,6 +83,10 @@ pub trait Store: Send + Sync {
     /// It does nothing unless the package exists and has the erasure's incarnation. It never changes
     /// a version. It is safe to repeat and need not be atomic, but a package must stay loadable
     /// until everything else of it is gone.
+    ///
+    /// The incarnation must still match when each delete happens: another caller can finish the
+    /// erasure and restore the package meanwhile. So check it in every transaction, or hold the
+    /// lock that commits take. `Ok` means that all of it is gone.
     fn erase(&self, erasure: &Erasure) -> StoreResult<()>;
 
     /// [`load`](Self::load), for a startup. A store overrides this if it can read heads in the same
@@ -88,6 +99,9 @@ pub trait Store: Send + Sync {
     ///
     /// A store overrides this if many commits can share the cost of being made durable. Several may
     /// be of one package, each based on the one before. None may be applied after one that is not.
+    ///
+    /// Each is checked and written in one atomic step, as in [`commit`](Self::commit), and its base
+    /// and binding are checked against the commits before it too.
     fn commit_all(&self, commits: &[Commit]) -> Progress {
         for (committed, commit) in commits.iter().enumerate() {
             match self.commit(commit) {
@@ -99,6 +113,8 @@ pub trait Store: Send + Sync {
     }
 
     /// Makes each of the erasures, in any order. A store overrides this if they can share a cost.
+    ///
+    /// Every rule of [`erase`](Self::erase) holds for each, that of the incarnation too.
     fn erase_all(&self, erasures: &[Erasure]) -> StoreResult<()> {
         erasures.iter().try_for_each(|erasure| self.erase(erasure))
     }
@@ -121,6 +137,9 @@ pub trait Store: Send + Sync {
     /// For a store that stages large commits: erases what interrupted ones have left in the
     /// project, and says how many there were. One that is still staging may fail, but is never half
     /// applied.
+    ///
+    /// It takes nothing that a commit has stored. A hidden package is not the store's to remove: it
+    /// may be a template or a despawned character, and only the engine can tell.
     fn sweep(&self, project: &ProjectId) -> StoreResult<usize> {
         let _ = project;
         Ok(0)

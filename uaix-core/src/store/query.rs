@@ -34,7 +34,8 @@ impl Snapshot {
 pub struct Row {
     /// From 1 to [`ROW_KEY_BYTES`](crate::limits::ROW_KEY_BYTES) bytes of any value.
     pub key: Vec<u8>,
-    /// The commit that first wrote it. A copy keeps this, so it need not be the storing commit's.
+    /// A commit's number, which the engine chooses. Store it as given, also when the row replaces
+    /// another. It need not be the storing commit's, since a copy keeps it.
     pub sequence: Sequence,
     /// The bytes: at most [`ROW_BYTES`](crate::limits::ROW_BYTES) and
     /// [`ROW_OVERHEAD`](crate::limits::ROW_OVERHEAD) together.
@@ -73,7 +74,7 @@ pub struct RowQuery {
     pub upper: Bound<Vec<u8>>,
     /// The end at which the page starts.
     pub direction: Direction,
-    /// The most rows to return, at least 1.
+    /// The most rows to return, from 1 to `usize::MAX`.
     pub limit: usize,
 }
 
@@ -119,7 +120,7 @@ pub struct PackageQuery {
     pub project: ProjectId,
     /// Which of its packages.
     pub filter: PackageFilter,
-    /// The most packages to return, at least 1.
+    /// The most packages to return, from 1 to `usize::MAX`.
     pub limit: usize,
 }
 
