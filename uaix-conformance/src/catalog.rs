@@ -52,6 +52,8 @@ macro_rules! __catalog {
                 "A page of rows keeps to its limit, skips none, and says if more may follow.",
             table_over_1_mb_is_read_to_its_end:
                 "A table that is longer than the medium's own pages is read to its end.",
+            highest_keys_are_read_and_erased:
+                "Keys of nothing but 0xFF, at any length, are read and erased like any other.",
             absent_table_has_no_rows:
                 "A table that does not exist has no rows.",
             row_replaces_the_one_with_its_key:
@@ -62,6 +64,8 @@ macro_rules! __catalog {
                 "A project's packages are listed in the byte order of their ids.",
             package_pages_skip_nothing:
                 "A page of packages starts above the given id, keeps to its limit and skips none.",
+            long_listing_is_read_to_its_end:
+                "A listing that is longer than the medium's own pages is read to its end.",
             package_is_found_by_its_binding:
                 "A query by binding gives the one package that has it, or nothing.",
             hidden_package_is_read_like_any_other:
@@ -88,6 +92,8 @@ macro_rules! __catalog {
                 "Hiding a package takes its heads away, and a later commit can put them back.",
             commits_are_applied_in_order:
                 "commit_all applies every commit, also several of one package.",
+            commits_are_checked_against_those_before:
+                "commit_all checks each commit's base and binding against the commits before it.",
             commits_stop_at_the_first_refusal:
                 "commit_all keeps the commits before one that is refused, and applies none after it.",
         }
@@ -96,18 +102,24 @@ macro_rules! __catalog {
                 "Erasing a package removes it with all its revisions and rows.",
             erased_package_frees_its_binding_and_id:
                 "An erased package's binding, id and revision numbers can be used again.",
+            id_that_ends_in_0xff_is_erased:
+                "A package whose id ends in 0xFF is erased whole, and the next one is spared.",
             erase_spares_other_packages:
                 "An erasure touches only the package that it names.",
             erase_takes_only_the_named_revisions:
                 "Erasing revisions removes all those named and no other, and keeps the version.",
+            long_list_of_revisions_is_erased:
+                "An erasure can name over a thousand revisions, and removes them all.",
             erase_takes_only_the_named_rows:
                 "Erasing rows removes all those named and no other, and keeps the version.",
             erase_of_an_empty_list_takes_nothing:
                 "An erasure with an empty list removes nothing.",
             erase_spares_another_incarnation:
-                "An erasure does nothing unless the package has its incarnation.",
+                "In erase and erase_all, an erasure for another incarnation does nothing.",
             erasures_are_all_made:
                 "erase_all makes each of its erasures, of any kind and package.",
+            sweep_spares_every_package:
+                "A sweep removes nothing that a commit has stored, even in a hidden package.",
             erase_is_safe_to_repeat:
                 "An erasure can be repeated, and does nothing if the package does not exist.",
         }
@@ -122,6 +134,10 @@ macro_rules! __catalog {
                 "Table names are compared byte for byte, and never run together with keys.",
             row_keys_are_compared_whole:
                 "Row keys are compared byte for byte: no prefix, pattern or case folding.",
+            project_and_binding_never_run_together:
+                "A project's id and a binding stay apart, whatever separators they hold.",
+            table_and_key_never_run_together:
+                "A table's name and a row's key stay apart, whatever separators they hold.",
             longest_names_are_kept_whole:
                 "Project ids, bindings, paths, table names and keys work at their longest, together.",
         }
@@ -138,6 +154,8 @@ macro_rules! __catalog {
         contract::races {
             racing_commits_have_one_winner:
                 "Checking the version and writing are one atomic step.",
+            racing_batches_have_one_winner:
+                "In commit_all too, checking the version and writing are one atomic step.",
             racing_creations_have_one_winner:
                 "Checking that a package is absent and creating it are one atomic step.",
             racing_claims_to_a_binding_have_one_winner:
@@ -152,6 +170,8 @@ macro_rules! __catalog {
                 "A reader that has seen any part of a commit finds the rest of it.",
             busy_store_never_reads_as_absent:
                 "What is stored is found while other commits land, and no read goes back in time.",
+            late_erasure_spares_the_next_life:
+                "An erasure's incarnation must still be the package's when each thing is deleted.",
             erased_package_goes_last:
                 "A package that is being erased stays loadable until everything else of it is gone.",
         }

@@ -33,6 +33,14 @@ impl Mismatch {
         self.expected = format!("{moment}, {}", self.expected);
         self
     }
+
+    /// Names the mistake that most often lies behind what happened.
+    pub(crate) fn advise(mut self, advice: &str) -> Self {
+        if !self.is_error {
+            self.happened = format!("{}; {advice}", self.happened);
+        }
+        self
+    }
 }
 
 macro_rules! unexpected_errors {

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Display;
 use std::ops::Bound;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use uaix_core::ProjectId;
@@ -63,7 +63,11 @@ impl Trial {
         let others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         for project in others.iter().chain([&self.project]) {
             for summary in self.list(project, PAGE)? {
-                self.purge(&Model::listed(project, summary))?;
+                let mut model = Model::listed(project, summary);
+                if !model.hidden {
+                    model = self.land(model.draft().hidden())?;
+                }
+                self.erase(&mut model, Target::Package)?;
             }
         }
         Ok(())
@@ -75,6 +79,7 @@ impl Trial {
     }
 
     /// A stored package with one revision, row and receipt.
+    #[track_caller]
     pub(crate) fn create(&self, binding: &str) -> Check<Model> {
         self.land(self.blank(binding)?.draft().note(binding)?)
     }
@@ -82,22 +87,33 @@ impl Trial {
     /// Commits a draft that nothing stands in the way of.
     #[track_caller]
     pub(crate) fn land(&self, draft: Draft) -> Check<Model> {
-        self.offer(
-            "a commit on the current version",
-            &draft,
-            Outcome::Committed,
-        )?;
+        let what = match draft.base {
+            Some(_) => "a commit on the current version",
+            None => "a creation under a free id and binding",
+        };
+        self.offer(what, &draft, Outcome::Committed)?;
         Ok(draft.after)
     }
 
     #[track_caller]
     pub(crate) fn offer(&self, what: &str, draft: &Draft, expected: Outcome) -> Check {
-        let outcome = self.store.commit(&draft.commit());
-        let outcome = outcome.map_err(|error| Mismatch::from(error).when(format!("for {what}")))?;
-        same(format_args!("the outcome of {what}"), expected, outcome)
+        match self.store.commit(&draft.commit()) {
+            Ok(outcome) => same(format_args!("the outcome of {what}"), expected, outcome),
+            Err(error) => Err(Mismatch::from(error).when(format_args!("for {what}"))),
+        }
+    }
+
+    /// Offers the drafts to `commit_all`, which must commit so many and end with `outcome`.
+    #[track_caller]
+    pub(crate) fn offer_all(&self, drafts: &[&Draft], committed: usize, outcome: Outcome) -> Check {
+        let commits: Vec<_> = drafts.iter().map(|draft| draft.commit()).collect();
+        let progress = self.store.commit_all(&commits);
+        let found = (progress.committed, progress.outcome?);
+        same("how far commit_all got", (committed, outcome), found)
     }
 
     /// Erases from the store and from the model.
+    #[track_caller]
     pub(crate) fn erase(&self, model: &mut Model, target: Target) -> Check {
         let erasure = model.erasure(target);
         self.store.erase(&erasure)?;
@@ -106,6 +122,7 @@ impl Trial {
     }
 
     /// Hides a package and erases it, as the engine does. It gives what must be left: nothing.
+    #[track_caller]
     pub(crate) fn purge(&self, model: &Model) -> Check<Model> {
         let mut model = self.land(model.draft().hidden())?;
         self.erase(&mut model, Target::Package)?;
@@ -113,6 +130,7 @@ impl Trial {
     }
 
     /// Every row of the query's range, page by page.
+    #[track_caller]
     pub(crate) fn scan(&self, key: &PackageKey, mut query: RowQuery) -> Check<Vec<Row>> {
         let mut rows: Vec<Row> = Vec::new();
         loop {
@@ -140,6 +158,7 @@ impl Trial {
     }
 
     /// Every package of a project, page by page.
+    #[track_caller]
     pub(crate) fn list(&self, project: &ProjectId, limit: usize) -> Check<Vec<PackageSummary>> {
         let mut all: Vec<PackageSummary> = Vec::new();
         loop {
@@ -164,14 +183,18 @@ impl Trial {
     }
 
     /// Checks that the store has exactly what the model has, by every way of reading.
+    #[track_caller]
     pub(crate) fn compare(&self, moment: impl Display, model: &Model) -> Check {
         let compared = (self.compare_state(model))
             .and_then(|()| self.compare_binding(model))
             .and_then(|()| self.compare_revisions(model, &model.references()))
             .and_then(|()| self.compare_tables(model));
-        compared.map_err(|mismatch| mismatch.when(moment))
+        // A closure does not pass its caller's place on.
+        let at = Location::caller();
+        compared.map_err(|mismatch| Mismatch { at, ..mismatch }.when(moment))
     }
 
+    #[track_caller]
     pub(crate) fn compare_state(&self, model: &Model) -> Check {
         let found = self.store.load(&model.key, None)?;
         if !model.is_stored() {
@@ -184,6 +207,7 @@ impl Trial {
         same("the receipt, as none was asked for,", None, found.receipt)
     }
 
+    #[track_caller]
     pub(crate) fn compare_binding(&self, model: &Model) -> Check {
         let Some(binding) = &model.binding else {
             return Ok(());
@@ -200,6 +224,7 @@ impl Trial {
         same_list(what, &expected, &found)
     }
 
+    #[track_caller]
     pub(crate) fn compare_revisions(&self, model: &Model, wanted: &[RevisionRef]) -> Check {
         let found = self.store.revisions(&model.key, wanted)?;
         same("the number of revisions given", wanted.len(), found.len())?;
@@ -212,6 +237,7 @@ impl Trial {
         Ok(())
     }
 
+    #[track_caller]
     pub(crate) fn compare_tables(&self, model: &Model) -> Check {
         for table in model.tables.keys() {
             let found = self.scan(&model.key, RowQuery::new(table.clone(), PAGE))?;
@@ -221,6 +247,7 @@ impl Trial {
         Ok(())
     }
 
+    #[track_caller]
     pub(crate) fn compare_receipt(&self, model: &Model, key: &[u8]) -> Check {
         let found = present("the package", self.store.load(&model.key, Some(key))?)?;
         same("the package's version", model.version, found.version)?;
@@ -231,6 +258,7 @@ impl Trial {
     }
 
     /// Checks that a project lists exactly these packages.
+    #[track_caller]
     pub(crate) fn compare_listing(&self, project: &ProjectId, models: &[Model]) -> Check {
         let stored = models.iter().filter(|model| model.is_stored());
         let mut expected: Vec<_> = stored.map(Model::summary).collect();
@@ -240,6 +268,7 @@ impl Trial {
     }
 }
 
+#[track_caller]
 fn check_page<T>(what: &str, page: &Page<T>, limit: usize) -> Check {
     ensure(
         page.items.len() <= limit,

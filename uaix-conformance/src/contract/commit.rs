@@ -151,20 +151,12 @@ pub(crate) fn package_is_hidden_and_shown_again(t: &Trial) -> Check {
     same("the audit's faults", Vec::new(), t.store.audit(&model.key)?)
 }
 
-#[track_caller]
-fn offer_all(t: &Trial, drafts: &[&Draft], committed: usize, outcome: Outcome) -> Check {
-    let commits: Vec<_> = drafts.iter().map(|draft| draft.commit()).collect();
-    let progress = t.store.commit_all(&commits);
-    let found = (progress.committed, progress.outcome?);
-    same("how far the commits got", (committed, outcome), found)
-}
-
 pub(crate) fn commits_are_applied_in_order(t: &Trial) -> Check {
-    offer_all(t, &[], 0, Outcome::Committed)?;
+    t.offer_all(&[], 0, Outcome::Committed)?;
     let first = t.blank("ada")?.draft().note("one")?;
     let other = t.create("bob")?.draft().note("two")?;
     let second = first.after.draft().note("three")?;
-    offer_all(t, &[&first, &other, &second], 3, Outcome::Committed)?;
+    t.offer_all(&[&first, &other, &second], 3, Outcome::Committed)?;
     t.compare("after two commits of one package", &second.after)?;
     t.compare("after a commit between them", &other.after)
 }
@@ -177,10 +169,27 @@ pub(crate) fn commits_stop_at_the_first_refusal(t: &Trial) -> Check {
     // Its base is the version that the winner made too.
     let sequel = stale.after.draft().note("the loser's sequel")?;
     let late = untouched.draft().note("too late")?;
-    offer_all(t, &[&early, &stale, &sequel, &late], 1, Outcome::Stale)?;
+    t.offer_all(&[&early, &stale, &sequel, &late], 1, Outcome::Stale)?;
     t.compare("after a commit before a refusal", &early.after)?;
     winner.must_lack(&sequel.after);
     t.compare("after a refusal", &winner)?;
     untouched.must_lack(&late.after);
     t.compare("after a commit behind a refusal", &untouched)
+}
+
+pub(crate) fn commits_are_checked_against_those_before(t: &Trial) -> Check {
+    let advice = "check each commit against the batch's own writes, as well as the medium";
+    let holder = t.blank("ada")?.draft().note("the holder")?;
+    let rival = t.blank("ada")?.draft().note("the rival")?;
+    (t.offer_all(&[&holder, &rival], 1, Outcome::BindingTaken)).map_err(|m| {
+        m.when("with two creations under one binding")
+            .advise(advice)
+    })?;
+    t.compare("in the second creation", &rival.after.reborn())?;
+
+    let winner = holder.after.draft().note("the winner")?;
+    let loser = holder.after.draft().note("the loser")?;
+    (t.offer_all(&[&winner, &loser], 1, Outcome::Stale))
+        .map_err(|m| m.when("with two commits on one version").advise(advice))?;
+    t.compare("after two commits on one version", &winner.after)
 }

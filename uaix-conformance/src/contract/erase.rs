@@ -1,5 +1,6 @@
-//! `erase`.
+//! `erase`, `erase_all` and `sweep`.
 
+use uaix_core::PackageId;
 use uaix_core::store::{Erasure, Incarnation, Table, Target};
 
 use super::BULK;
@@ -48,7 +49,10 @@ pub(crate) fn erased_package_leaves_nothing(t: &Trial) -> Check {
 pub(crate) fn erased_package_frees_its_binding_and_id(t: &Trial) -> Check {
     let gone = t.purge(&with_history(t, t.blank("ada")?)?)?;
     let heir = t.create("ada");
-    let heir = heir.map_err(|mismatch| mismatch.when("with an erased package's binding"))?;
+    let heir = heir.map_err(|mismatch| {
+        let mismatch = mismatch.when("with an erased package's binding");
+        mismatch.advise("erasing a package must remove its binding too")
+    })?;
     // A restore brings back the id and the revision numbers.
     let restored = Model::with_id(&t.project, gone.key.package, "bea")?;
     let restored = t.land(restored.draft().note("restored")?)?;
@@ -123,7 +127,9 @@ pub(crate) fn erase_spares_another_incarnation(t: &Trial) -> Check {
         (t.store).erase(&Erasure::new(model.key.clone(), other, target))?;
         t.compare(moment, &model)?;
     }
-    Ok(())
+    let erasures = each_kind(&model).map(|target| Erasure::new(model.key.clone(), other, target));
+    t.store.erase_all(&erasures)?;
+    t.compare("after erase_all for another incarnation", &model)
 }
 
 pub(crate) fn erase_is_safe_to_repeat(t: &Trial) -> Check {
@@ -158,4 +164,60 @@ pub(crate) fn erasures_are_all_made(t: &Trial) -> Check {
     ada.remove(&erasures[2].target);
     t.compare("after two erasures from one package", &ada)?;
     t.compare("after an erasure between them", &bob)
+}
+
+pub(crate) fn long_list_of_revisions_is_erased(t: &Trial) -> Check {
+    let mut draft = t.blank("ada")?.draft().hidden();
+    for index in 0..1100 {
+        draft.file(NOTES, index.to_string())?;
+    }
+    let mut model = t.land(draft)?;
+    let most = model.references()[1..1099].to_vec();
+    t.erase(&mut model, Target::Revisions(most))?;
+    (t.compare("after 1,098 revisions are erased at once", &model))
+        .map_err(|m| m.advise("split a list that is too long for the medium, and erase every part"))
+}
+
+pub(crate) fn id_that_ends_in_0xff_is_erased(t: &Trial) -> Check {
+    let advice = "the end of a prefix that ends in 0xFF must carry into the byte before";
+    for run in [1, 8] {
+        let [mut id, mut next] = [[0x77; 16]; 2];
+        id[16 - run..].fill(0xff);
+        next[16 - run..].fill(0);
+        next[15 - run] += 1;
+        let create = |id, binding: String| {
+            let model = Model::with_id(&t.project, PackageId::from_bytes(id), &binding)?;
+            t.land(model.draft().note(&binding)?.hidden())
+        };
+        let mut model = create(id, format!("ada {run}"))?;
+        let neighbour = create(next, format!("bea {run}"))?;
+        let compare =
+            |moment, model: &Model| t.compare(moment, model).map_err(|m| m.advise(advice));
+        compare("in a package whose id ends in 0xFF", &model)?;
+        t.erase(&mut model, Target::Package)?;
+        compare("once it is erased", &model)?;
+        compare(
+            "once its id is used again",
+            &t.land(model.draft().hidden())?,
+        )?;
+        compare("in the package with the next id", &neighbour)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn sweep_spares_every_package(t: &Trial) -> Check {
+    let mut reserved = Model::reserved(&t.project).draft();
+    reserved.row(TABLE, "kept", "for the whole project");
+    let models = [
+        t.create("shown")?,
+        t.land(t.create("despawned")?.draft().hidden())?,
+        t.land(t.blank("template")?.draft().note("shared")?.hidden())?,
+        t.land(reserved)?,
+    ];
+    t.store.sweep(&t.project)?;
+    let advice = "a sweep takes only parts of commits that never landed, and no hidden package";
+    for model in &models {
+        (t.compare("after a sweep", model)).map_err(|m| m.advise(advice))?;
+    }
+    Ok(())
 }

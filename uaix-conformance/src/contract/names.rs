@@ -134,3 +134,31 @@ pub(crate) fn longest_names_are_kept_whole(t: &Trial) -> Check {
     let mut models = models.iter();
     models.try_for_each(|model| t.compare("with every name at its longest", model))
 }
+
+pub(crate) fn project_and_binding_never_run_together(t: &Trial) -> Check {
+    let advice = "in a key, put its length before the project's id";
+    let short = t.project_with("/acme")?;
+    for separator in ["", "/", ":", "::", "#", "|", ".", "-", "_"] {
+        let long = t.project_with(&format!("/acme{separator}eu"))?;
+        let first = t.land(Model::new(&long, "ada")?.draft().hidden())?;
+        let second = Model::new(&short, &format!("eu{separator}ada"))?;
+        let compared = t.land(second.draft().hidden()).and_then(|second| {
+            t.compare_binding(&first)?;
+            t.compare_binding(&second)
+        });
+        let moment = format!("with two projects and bindings that {separator:?} joins alike");
+        compared.map_err(|m| m.when(moment).advise(advice))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn table_and_key_never_run_together(t: &Trial) -> Check {
+    let mut draft = t.blank("ada")?.draft();
+    let marks = (' '..='~').filter(|mark| !mark.is_alphanumeric());
+    for separator in marks.map(String::from).chain(["".into(), "::".into()]) {
+        draft.row("chat", format!("bob{separator}key"), "of the short name");
+        draft.row(&format!("chat{separator}bob"), "key", "of the long name");
+    }
+    (t.compare_tables(&t.land(draft)?))
+        .map_err(|m| m.advise("in a key, put its length before the table's name"))
+}

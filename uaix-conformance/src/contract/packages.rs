@@ -1,10 +1,11 @@
 //! `packages`.
 
-use uaix_core::store::{PackageFilter, PackageQuery};
+use uaix_core::store::{Outcome, PackageFilter, PackageQuery, Target};
 use uaix_core::{Binding, PackageId};
 
 use crate::check::{Check, same, same_list};
 use crate::model::Model;
+use crate::threads::together;
 use crate::trial::{PAGE, Trial};
 
 /// An id that sorts by these bytes. They lie at both ends, which some UUID types compare first.
@@ -89,4 +90,26 @@ pub(crate) fn reserved_package_has_no_binding(t: &Trial) -> Check {
         t.compare_listing(project, &[reserved, named])?;
     }
     Ok(())
+}
+
+pub(crate) fn long_listing_is_read_to_its_end(t: &Trial) -> Check {
+    // Hidden packages need no commit before their erasure, which keeps the case quick.
+    let draft = |index| Ok(t.blank(&format!("p{index}"))?.draft().hidden());
+    let drafts = (0..300).map(draft).collect::<Check<Vec<_>>>()?;
+    // Several threads share the work, since a store may wait for its medium after each package.
+    let shares = Vec::from_iter(drafts.chunks(50));
+    let created = together(&shares, |share| {
+        t.offer_all(&Vec::from_iter(*share), share.len(), Outcome::Committed)
+    });
+    created.into_iter().collect::<Check>()?;
+    let models = Vec::from_iter(drafts.iter().map(|draft| draft.after.clone()));
+    let listed = t.compare_listing(&t.project, &models);
+    // Clearing up would miss those that the listing does.
+    let erased = together(&shares, |share| {
+        let erasures = share.iter().map(|d| d.after.erasure(Target::Package));
+        t.store.erase_all(&Vec::from_iter(erasures))
+    });
+    listed.map_err(|m| m.advise("where the medium cuts a page short, set `more`"))?;
+    erased.into_iter().collect::<Result<(), _>>()?;
+    (t.compare_listing(&t.project, &[])).map_err(|m| m.when("after erase_all of them all"))
 }

@@ -1,13 +1,14 @@
 //! Calls from several threads at once.
 
 use std::ops::Bound;
+use std::slice;
 
 use uaix_core::store::{Commit, Direction, Outcome, RowQuery, Snapshot, Table, Target, Version};
 
 use super::{BULK, preload};
 use crate::check::{Check, ensure, present, same, same_bytes, same_rows};
 use crate::model::{Draft, Model, TABLE};
-use crate::samples::noise;
+use crate::samples::{self, noise};
 use crate::threads::{together, watched};
 use crate::trial::{PAGE, Trial};
 
@@ -29,14 +30,24 @@ fn race(
     let commits: Vec<_> = drafts.iter().map(Draft::commit).collect();
     let outcomes = together(&commits, |commit| t.store.commit(commit));
     let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let winner = sole_winner(&outcomes, refusal)?;
+    Ok((drafts.remove(winner).after, drafts))
+}
+
+/// The place of the one commit that landed.
+#[track_caller]
+fn sole_winner(outcomes: &[Outcome], refusal: Outcome) -> Check<usize> {
+    let racers = outcomes.len();
     let count = |outcome| outcomes.iter().filter(|found| **found == outcome).count();
     ensure(
-        (count(Outcome::Committed), count(refusal)) == (1, RACERS - 1),
-        format_args!("of {RACERS} racing commits, one is Committed and the rest are {refusal:?}"),
+        (count(Outcome::Committed), count(refusal)) == (1, racers - 1),
+        format_args!("of {racers} racing commits, one is Committed and the rest are {refusal:?}"),
         format_args!("the outcomes are {outcomes:?}"),
     )?;
-    let losers_before = outcomes.iter().take_while(|found| **found == refusal);
-    Ok((drafts.remove(losers_before.count()).after, drafts))
+    Ok(outcomes
+        .iter()
+        .take_while(|found| **found == refusal)
+        .count())
 }
 
 pub(crate) fn racing_commits_have_one_winner(t: &Trial) -> Check {
@@ -48,6 +59,36 @@ pub(crate) fn racing_commits_have_one_winner(t: &Trial) -> Check {
             model.draft().note(&text)?.bulk(count, &text)
         })?;
         t.compare("after a race, with only the winner's commit", &model)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn racing_batches_have_one_winner(t: &Trial) -> Check {
+    let mut model = t.create("ada")?;
+    for round in 0..RACES {
+        let mut entrants = Vec::new();
+        for racer in 0..RACERS {
+            let first = model
+                .draft()
+                .note(&format!("racer {racer} of round {round}"))?;
+            // In every other round, half of the racers call `commit`, which must share the lock.
+            entrants.push(if round % 2 == 1 && (racer + round / 2) % 2 == 0 {
+                (vec![first.commit()], first.after)
+            } else {
+                let second = first.after.draft();
+                (vec![first.commit(), second.commit()], second.after)
+            });
+        }
+        let outcomes = together(&entrants, |(commits, _)| match &commits[..] {
+            [commit] => t.store.commit(commit),
+            commits => t.store.commit_all(commits).outcome,
+        });
+        let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let winner = sole_winner(&outcomes, Outcome::Stale).map_err(|m| {
+            m.advise("commit_all must check and write in one step, under the same lock as commit")
+        })?;
+        model = entrants.swap_remove(winner).1;
+        t.compare("after a race, with only the winner's commits", &model)?;
     }
     Ok(())
 }
@@ -244,6 +285,37 @@ pub(crate) fn erased_package_goes_last(t: &Trial) -> Check {
             t.compare("as soon as the package no longer loads", &gone)
         })?;
         t.compare("after the erasure", &gone)?;
+    }
+    Ok(())
+}
+
+/// Several callers finish one purge, and each then restores the package. Once the first has, the
+/// erasures of the others are late, as are those of a pruning.
+pub(crate) fn late_erasure_spares_the_next_life(t: &Trial) -> Check {
+    let advice = "the incarnation must still match at each delete, so check it in the same step";
+    let mut draft = t.blank("ada")?.draft().note("ada")?.hidden();
+    t.offer("a creation", &draft, Outcome::Committed)?;
+    for round in 0..RACES {
+        let mut targets = vec![Target::Package; RACERS - 2];
+        targets.push(Target::Revisions(draft.after.references()));
+        targets.push(Target::Rows(Table::new(TABLE), vec![b"ada".to_vec()]));
+        targets.rotate_left(round / 2 % RACERS);
+        let erasures = Vec::from_iter(targets.into_iter().map(|t| draft.after.erasure(t)));
+        draft.after.version.incarnation = samples::incarnation();
+        let restore = draft.commit();
+        let outcomes = together(&erasures, |erasure| {
+            match round % 2 {
+                0 => t.store.erase(erasure),
+                _ => t.store.erase_all(slice::from_ref(erasure)),
+            }?;
+            let is_purge = erasure.target == Target::Package;
+            is_purge.then(|| t.store.commit(&restore)).transpose()
+        });
+        let outcomes = outcomes.into_iter().filter_map(Result::transpose);
+        let outcomes = outcomes.collect::<Result<Vec<_>, _>>()?;
+        let moment = "when a package is restored while erasures of its last life run";
+        sole_winner(&outcomes, Outcome::Stale).map_err(|m| m.when(moment).advise(advice))?;
+        (t.compare(moment, &draft.after)).map_err(|m| m.advise(advice))?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::ops::{Bound, RangeBounds};
 
 use uaix_core::Sequence;
+use uaix_core::limits::ROW_KEY_BYTES;
 use uaix_core::store::{Direction, Row, RowQuery, Table};
 
 use crate::check::{Check, Text, same_rows};
@@ -123,4 +124,14 @@ pub(crate) fn row_replaces_the_one_with_its_key(t: &Trial) -> Check {
         t.compare(format_args!("once a row has {length} bytes"), &model)?;
     }
     Ok(())
+}
+
+pub(crate) fn highest_keys_are_read_and_erased(t: &Trial) -> Check {
+    let advice = "a key can be all 0xFF, so end a scan at the successor of its prefix";
+    let keys = [1, 9, ROW_KEY_BYTES].map(|length| vec![0xff; length]);
+    let model = with_keys(t, &keys.each_ref().map(Vec::as_slice))?;
+    let query = RowQuery::new(Table::new(TABLE), PAGE);
+    compare_range(t, &model, query).map_err(|m| m.advise(advice))?;
+    let reborn = t.land(t.purge(&model)?.draft().hidden())?;
+    (t.compare("once the erased package's id is used again", &reborn)).map_err(|m| m.advise(advice))
 }

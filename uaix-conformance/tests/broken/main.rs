@@ -22,6 +22,7 @@ macro_rules! caught {
                     // Stumbling while it clears up, or over a panic, is not catching the defect.
                     assert!(!failure.expected.contains("clears up"));
                     assert!(!failure.happened.contains("a panic"));
+                    assert!(!failure.location.contains("trial.rs"));
                 }
             }
         }
@@ -46,6 +47,8 @@ caught! {
     copy_of_a_head_is_never_replaced => preload_gives_nothing_but_heads;
     every_head_is_preloaded => preload_keeps_to_its_limits;
     commits_go_on_after_a_refusal => commits_stop_at_the_first_refusal;
+    batch_check_and_write_are_apart => racing_batches_have_one_winner;
+    batch_overlooks_its_own_bindings => commits_are_checked_against_those_before;
     hidden_is_for_good => package_is_hidden_and_shown_again;
     read_is_stale => read_sees_the_last_commit;
     line_ends_are_normalised => state_keeps_its_bytes, revisions_keep_their_bytes, rows_keep_their_bytes;
@@ -59,6 +62,8 @@ caught! {
     sequence_is_a_double => version_keeps_all_its_bits;
     only_the_first_page_of_rows => table_over_1_mb_is_read_to_its_end;
     only_the_first_page_of_packages => package_pages_skip_nothing;
+    listing_stops_at_100 => long_listing_is_read_to_its_end;
+    scan_ends_at_eight_0xff => highest_keys_are_read_and_erased;
     only_the_first_batch_of_revisions => revisions_come_in_the_order_asked;
     keys_sort_as_signed_bytes => rows_come_in_byte_order;
     upper_bound_is_always_included => rows_stay_within_their_bounds;
@@ -66,6 +71,10 @@ caught! {
     binding_matches_by_like => bindings_are_compared_whole;
     receipt_matches_by_prefix => row_keys_are_compared_whole, load_gives_the_named_receipt;
     table_name_ignores_case => table_names_are_compared_whole;
+    binding_follows_a_slash => project_and_binding_never_run_together;
+    binding_follows_a_colon => project_and_binding_never_run_together;
+    binding_follows_its_project_directly => project_and_binding_never_run_together;
+    row_key_follows_a_colon => table_and_key_never_run_together;
     project_ignores_case => project_ids_are_compared_whole;
     project_is_ignored => projects_share_nothing, scenario_09_token_reads_no_other_package;
     busy_read_is_not_found => busy_store_never_reads_as_absent;
@@ -76,5 +85,11 @@ caught! {
     erase_takes_keys_by_like => row_keys_are_compared_whole;
     erase_of_nothing_takes_all => erase_of_an_empty_list_takes_nothing;
     erase_ignores_the_incarnation => erase_spares_another_incarnation;
+    erase_all_ignores_the_incarnation => erase_spares_another_incarnation;
+    erase_check_and_delete_are_apart => late_erasure_spares_the_next_life;
+    erase_stops_after_1000_revisions => long_list_of_revisions_is_erased;
+    erase_leaves_the_binding => erased_package_frees_its_binding_and_id;
+    prefix_end_has_no_carry => id_that_ends_in_0xff_is_erased;
+    sweep_takes_hidden_packages => sweep_spares_every_package;
     erase_takes_the_state_first => erased_package_goes_last;
 }

@@ -1,7 +1,8 @@
 //! Commits and snapshots that are not one step.
 
 use uaix_core::store::{
-    Commit, MemoryStore, NewRow, Outcome, PackageFilter, PackageQuery, Store, StoreResult, Table,
+    Commit, MemoryStore, NewRow, Outcome, PackageFilter, PackageQuery, Progress, Store,
+    StoreResult, Table,
 };
 
 use super::{round_trip, version};
@@ -158,5 +159,32 @@ pub(crate) fn hidden_is_for_good() -> Rigged {
             .iter()
             .any(|p| p.id == commit.package.package && p.hidden);
         store.commit(&commit)
+    })
+}
+
+pub(crate) fn batch_check_and_write_are_apart() -> Rigged {
+    Rigged::new().on_commit_all(|store, commits| {
+        if let Some(first) = commits.first()
+            && version(store, &first.package).unwrap() != first.base
+        {
+            return Progress::new(0, Ok(Outcome::Stale));
+        }
+        round_trip();
+        let outcome = commits.iter().try_for_each(|c| force(store, c).map(drop));
+        Progress::new(commits.len(), outcome.map(|()| Outcome::Committed))
+    })
+}
+
+/// A binding is looked up in the medium, which the batch has not reached yet.
+pub(crate) fn batch_overlooks_its_own_bindings() -> Rigged {
+    Rigged::new().on_commit_all(|store, commits| {
+        let (mut commits, mut claimed) = (commits.to_vec(), Vec::new());
+        for creation in commits.iter_mut().filter(|commit| commit.base.is_none()) {
+            match claimed.contains(&creation.binding) {
+                true => creation.binding = None,
+                false => claimed.push(creation.binding.clone()),
+            }
+        }
+        store.commit_all(&commits)
     })
 }

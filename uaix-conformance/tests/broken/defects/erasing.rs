@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use uaix_core::store::{MemoryStore, Outcome, Store, Target};
+use uaix_core::store::{
+    Erasure, MemoryStore, Outcome, PackageFilter, PackageKey, PackageQuery, Store, StoreResult,
+    Target,
+};
 
 use super::{force, like, round_trip, version, whole};
 use crate::rigged::Rigged;
@@ -25,7 +28,10 @@ fn erasing_rows(matches: fn(&[u8], &[Vec<u8>]) -> bool) -> Rigged {
 
 /// The rows lie in a second place, which erasing a package forgets.
 pub(crate) fn erase_leaves_the_rows() -> Rigged {
-    let written = Arc::new(MemoryStore::new());
+    with_rows_in(Arc::default())
+}
+
+fn with_rows_in(written: Arc<MemoryStore>) -> Rigged {
     let read = written.clone();
     Rigged::new()
         .on_commit(move |store, commit| match store.commit(commit)? {
@@ -51,13 +57,81 @@ pub(crate) fn erase_of_nothing_takes_all() -> Rigged {
     erasing_rows(|key, list| list.is_empty() || list.iter().any(|listed| listed == key))
 }
 
+fn erase_any_life(store: &MemoryStore, erasure: &Erasure) -> StoreResult<()> {
+    let mut erasure = erasure.clone();
+    if let Some(version) = version(store, &erasure.package)? {
+        erasure.incarnation = version.incarnation;
+    }
+    store.erase(&erasure)
+}
+
 pub(crate) fn erase_ignores_the_incarnation() -> Rigged {
+    Rigged::new().on_erase(erase_any_life)
+}
+
+pub(crate) fn erase_all_ignores_the_incarnation() -> Rigged {
+    Rigged::new().on_erase_all(|store, all| all.iter().try_for_each(|e| erase_any_life(store, e)))
+}
+
+pub(crate) fn erase_check_and_delete_are_apart() -> Rigged {
+    Rigged::new().on_erase(|store, erasure| {
+        let found = version(store, &erasure.package)?;
+        if found.is_none_or(|found| found.incarnation != erasure.incarnation) {
+            return Ok(());
+        }
+        round_trip();
+        erase_any_life(store, erasure)
+    })
+}
+
+pub(crate) fn erase_stops_after_1000_revisions() -> Rigged {
     Rigged::new().on_erase(|store, erasure| {
         let mut erasure = erasure.clone();
-        if let Some(version) = version(store, &erasure.package)? {
-            erasure.incarnation = version.incarnation;
+        if let Target::Revisions(revisions) = &mut erasure.target {
+            revisions.truncate(1000);
         }
         store.erase(&erasure)
+    })
+}
+
+pub(crate) fn erase_leaves_the_binding() -> Rigged {
+    let claimed = Mutex::new(HashSet::new());
+    Rigged::new().on_commit(move |store, commit| {
+        let name = (commit.package.project.clone(), commit.binding.clone());
+        match commit.base.is_none() && !claimed.lock().unwrap().insert(name) {
+            true => Ok(Outcome::BindingTaken),
+            false => store.commit(commit),
+        }
+    })
+}
+
+/// The range of a package's rows ends at its id plus one, and is empty if the last byte wraps.
+pub(crate) fn prefix_end_has_no_carry() -> Rigged {
+    let rows = Arc::new(MemoryStore::new());
+    let erased = rows.clone();
+    with_rows_in(rows).on_erase(move |store, erasure| {
+        if erasure.target != Target::Package || erasure.package.package.as_bytes()[15] != 0xff {
+            erased.erase(erasure)?;
+        }
+        store.erase(erasure)
+    })
+}
+
+pub(crate) fn sweep_takes_hidden_packages() -> Rigged {
+    Rigged::new().on_sweep(|store, project| {
+        let all = PackageQuery::new(project.clone(), PackageFilter::After(None), usize::MAX);
+        let mut hidden = store.packages(&all)?.items;
+        hidden.retain(|summary| summary.hidden);
+        for summary in &hidden {
+            let (project, package) = (project.clone(), summary.id);
+            let key = PackageKey { project, package };
+            store.erase(&Erasure::new(
+                key,
+                summary.version.incarnation,
+                Target::Package,
+            ))?;
+        }
+        Ok(hidden.len())
     })
 }
 

@@ -1,7 +1,10 @@
 //! Names and keys that are not compared whole.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
+
 use uaix_core::ProjectId;
-use uaix_core::store::{PackageFilter, PackageKey, PackageQuery, Page, Store, Table};
+use uaix_core::store::{Outcome, PackageFilter, PackageKey, PackageQuery, Page, Store, Table};
 
 use super::{like, whole};
 use crate::rigged::Rigged;
@@ -88,4 +91,52 @@ pub(crate) fn project_ignores_case() -> Rigged {
 
 pub(crate) fn project_is_ignored() -> Rigged {
     project_folded(|_| "all".to_owned())
+}
+
+/// Claims a binding under its project's id, the separator and itself.
+fn binding_joined_by(separator: &'static str) -> Rigged {
+    let claimed = Mutex::new(HashSet::new());
+    Rigged::new().on_commit(move |store, commit| {
+        if let (None, Some(binding)) = (commit.base, &commit.binding) {
+            let claim = format!("{}{separator}{binding}", commit.package.project);
+            if !claimed.lock().unwrap().insert(claim) {
+                return Ok(Outcome::BindingTaken);
+            }
+        }
+        store.commit(commit)
+    })
+}
+
+pub(crate) fn binding_follows_a_slash() -> Rigged {
+    binding_joined_by("/")
+}
+
+pub(crate) fn binding_follows_a_colon() -> Rigged {
+    binding_joined_by(":")
+}
+
+pub(crate) fn binding_follows_its_project_directly() -> Rigged {
+    binding_joined_by("")
+}
+
+/// All rows lie in one table, under their own table's name, a colon and their key.
+pub(crate) fn row_key_follows_a_colon() -> Rigged {
+    let prefix = |table: &Table| format!("{table}:").into_bytes();
+    Rigged::new()
+        .on_commit(move |store, commit| {
+            let mut commit = commit.clone();
+            for new in &mut commit.rows {
+                new.row.key = [&prefix(&new.table)[..], &new.row.key].concat();
+                new.table = Table::new("all");
+            }
+            store.commit(&commit)
+        })
+        .on_rows(move |store, key, query| {
+            let all = whole(store, key, &Table::new("all"))?.into_iter();
+            let rows = all.filter_map(|mut row| {
+                row.key = row.key.strip_prefix(&prefix(&query.table)[..])?.to_vec();
+                Some(row)
+            });
+            Ok(Page::first(rows, query.limit))
+        })
 }

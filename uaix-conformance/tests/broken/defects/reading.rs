@@ -88,3 +88,23 @@ pub(crate) fn oversized_read_is_not_found() -> Rigged {
         Ok(found.filter(|found| found.state.len() <= 4 << 20))
     })
 }
+
+/// The medium ends a page at 100 items, and the store takes that for the end of the listing.
+pub(crate) fn listing_stops_at_100() -> Rigged {
+    Rigged::new().on_packages(|store, query| {
+        let mut page = store.packages(query)?;
+        page.more &= page.items.len() <= 100;
+        page.items.truncate(100);
+        Ok(page)
+    })
+}
+
+pub(crate) fn scan_ends_at_eight_0xff() -> Rigged {
+    Rigged::new().on_rows(|store, key, query| {
+        let mut query = query.clone();
+        if query.upper == Bound::Unbounded {
+            query.upper = Bound::Excluded(vec![0xff; 8]);
+        }
+        store.rows(key, &query)
+    })
+}
