@@ -93,7 +93,7 @@ impl fmt::Debug for Failure {
 impl std::error::Error for Failure {}
 
 /// A store's own words, with control characters escaped so that they cannot drive a terminal.
-struct OneLine<'a>(&'a str);
+pub(crate) struct OneLine<'a>(pub(crate) &'a str);
 
 impl fmt::Display for OneLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

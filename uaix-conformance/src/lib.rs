@@ -20,6 +20,7 @@
 //! ```
 //!
 //! [`check_reopening`] and [`check_outage`] try the rules that take a hand on the medium itself.
+//! A report lists them as not checked unless it is given what they need.
 //!
 //! The feature `index` adds a module of that name, with the cases for a search index.
 //! The feature `service` adds the 21 scenarios over HTTP.

@@ -110,6 +110,7 @@ impl Target {
             }
         };
         Report {
+            store: self.url.clone(),
             verdicts: SCENARIOS.map(verdict).into(),
         }
     }

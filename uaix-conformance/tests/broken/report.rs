@@ -1,6 +1,7 @@
 //! What the runner says, and what a run leaves behind.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use uaix_conformance::{Case, run};
@@ -8,6 +9,7 @@ use uaix_core::Json;
 use uaix_core::store::{Page, Store, StoreError, StoreErrorKind};
 
 use crate::defects;
+use crate::medium::down;
 use crate::rigged::Rigged;
 
 #[test]
@@ -35,10 +37,32 @@ fn one_store_with_short_pages_passes_every_case_and_is_left_empty() {
             store.commit(commit)
         });
     let report = run(|| store.clone());
+    assert_eq!(report.failures().count(), 0, "{report}");
+    assert!(report.store().ends_with("Rigged"));
+    assert!(!report.passed());
+    let report = report.with_reopening(|| store.clone());
+    assert!(!report.passed());
+
+    let switch = Arc::new(AtomicBool::new(false));
+    let is_cut = switch.clone();
+    let frail = store
+        .clone()
+        .on_load(move |store, key, receipt| match is_cut.load(SeqCst) {
+            true => Err(down()),
+            false => store.load(key, receipt),
+        });
+    let (cut, mend) = (
+        || switch.store(true, SeqCst),
+        || switch.store(false, SeqCst),
+    );
+    let report = report.with_outage(frail.clone(), cut, mend);
     assert!(report.passed(), "{report}");
-    assert_eq!(report.verdicts().len(), Case::all().len());
+    assert_eq!(report.verdicts().len(), Case::all().len() + 2);
     let json = Json::parse(&report.to_json()).unwrap();
     assert_eq!(json.get("passed"), Some(&Json::Bool(true)));
+    // A later outage that passes does not hide one that failed.
+    let report = report.with_outage(frail.clone(), || (), || ());
+    assert!(!report.with_outage(frail, cut, mend).passed());
 
     let written = written.lock().unwrap();
     assert!(written.len() > Case::all().len());
@@ -49,19 +73,21 @@ fn one_store_with_short_pages_passes_every_case_and_is_left_empty() {
 
 #[test]
 fn a_report_names_only_the_broken_rule_in_text_and_json() {
-    let report = run(defects::erase_of_nothing_takes_all);
+    let report = run(defects::erase_of_nothing_takes_all).named("Acme\n2");
     let [failure] = report.failures().collect::<Vec<_>>()[..] else {
         panic!("{report}");
     };
     assert!(!report.passed());
-    let (text, all) = (report.to_string(), Case::all().len());
+    let (text, all) = (report.to_string(), Case::all().len() + 2);
     for part in [
+        "store: Acme\\n2\n",
+        "not checked: check_reopening\nnot checked: check_outage\n",
         "ok     stale_commit_writes_nothing\n",
         "FAILED erase_of_an_empty_list_takes_nothing\n",
         "  rule:     An erasure with an empty list removes nothing.\n",
         "the keys of table \"notes\" are 4 in all, and item 0 is \"1\"\n",
         "  happened: they are 0 in all\n",
-        &format!("\n{} of {all} cases passed", all - 1),
+        &format!("\n{} of {all} cases passed, 2 not checked", all - 3),
     ] {
         assert!(text.contains(part), "{part:?} is not in {text}");
     }
@@ -69,6 +95,10 @@ fn a_report_names_only_the_broken_rule_in_text_and_json() {
     let json = Json::parse(&report.to_json()).unwrap();
     assert_eq!(json.get("passed"), Some(&Json::Bool(false)));
     let cases = json.get("cases").and_then(Json::as_array).unwrap();
+    assert_eq!(json.get("store").and_then(Json::as_str), Some("Acme\n2"));
+    let unchecked = (cases.iter()).filter(|c| c.get("checked") == Some(&Json::Bool(false)));
+    let names = unchecked.map(|case| case.get("name").unwrap().as_str().unwrap());
+    assert_eq!(Vec::from_iter(names), ["check_reopening", "check_outage"]);
     let failed = cases
         .iter()
         .filter(|c| !c.get("failure").unwrap().is_null());
