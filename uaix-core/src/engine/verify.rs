@@ -7,12 +7,13 @@ use serde::Serialize;
 use super::MemoryEntry;
 use super::authority::{Need, Scope};
 use super::import::Ledger;
-use super::storage::{Chronicle, Head, Rows, Saved, View, tables};
+use super::storage::{Chronicle, Frame, Head, Rows, Saved, View, tables};
 use super::transfer::Receipts;
 use crate::error::Commas;
-use crate::package::layout;
-use crate::record::{Content, Revision, inspect};
-use crate::{Error, Result, StoredPackage};
+use crate::package::manifest::Manifest;
+use crate::package::{Declaration, layout};
+use crate::record::{Content, Placement, Revision, inspect};
+use crate::{Error, Problem, Profile, Result, StoredPackage};
 
 /// How much of a sound package was checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -110,7 +111,7 @@ impl Verifier<'_> {
             .heads
             .is_sorted_by(|a, b| a.revision().order() <= b.revision().order());
         self.expect(is_sorted, "its heads are out of order");
-        self.heads(&state.heads);
+        self.heads(&state.heads, &state.frame);
         self.expect(
             state.frame.timeline.ends_by(view.sequence()),
             "its timeline is out of order",
@@ -118,7 +119,7 @@ impl Verifier<'_> {
         Ledger::load(view)?;
         for sequence in state.saved() {
             let saved = Saved::load(view, sequence)?;
-            self.heads(&saved.heads);
+            self.heads(&saved.heads, &saved.frame);
             self.expect(
                 saved.frame.timeline.ends_by(sequence),
                 "a timeline is out of order",
@@ -127,7 +128,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn heads(&mut self, heads: &[Head]) {
+    fn heads(&mut self, heads: &[Head], frame: &Frame) {
         let mut records = HashSet::new();
         let is_own = |head: &Head| {
             head.needs()
@@ -137,7 +138,7 @@ impl Verifier<'_> {
             .iter()
             .all(|head| records.insert(head.record()) && is_own(head));
         self.expect(is_sound, "two heads share a record");
-        for problem in layout::check(heads.iter().map(Head::revision)) {
+        for problem in problems(heads, frame) {
             self.expect(false, problem);
         }
     }
@@ -152,6 +153,13 @@ impl Verifier<'_> {
             .collect();
         for item in Chronicle::new(self.view) {
             let (sequence, record) = item?;
+            if let Some(problem) = record
+                .frame
+                .as_ref()
+                .and_then(|frame| problems(&[], frame).pop())
+            {
+                self.expect(false, problem);
+            }
             let mut follows = record
                 .changes
                 .is_sorted_by_key(|change| change.after.record());
@@ -221,9 +229,23 @@ impl Verifier<'_> {
     }
 }
 
-/// Whether all that follows from the bytes is as the revision says.
+/// Why `heads` are not one package that can be exported.
+pub(super) fn problems(heads: &[Head], frame: &Frame) -> Vec<Problem> {
+    let mut problems = layout::check(heads.iter().map(Head::revision));
+    let (unknown, entries) = (frame.unknown_fields.as_deref(), Head::standing(heads));
+    let exported = Manifest::check_parts(&frame.declaration, unknown, entries.map(Head::revision));
+    problems.extend(exported.err());
+    problems
+}
+
+/// Whether a manifest could have the revision, and all that follows from the bytes is as it says.
 pub(super) fn describes(revision: &Revision, content: &Content) -> bool {
-    if revision.is_tombstone() {
+    let is_usual = revision.unknown_fields.is_none()
+        && revision.sort_key == Placement::of(&revision.path, false).sort_key;
+    let open = || Declaration::new(Profile::open());
+    if !is_usual && Manifest::check_parts(&open(), None, [revision]).is_err() {
+        return false;
+    } else if revision.is_tombstone() {
         return content.is_empty();
     }
     inspect(&revision.path, content)

@@ -191,11 +191,8 @@ fn a_forged_file_is_refused_or_gives_sound_packages() {
     for place in (0..items.len()).step_by(7) {
         let mut forged = items.clone();
         forged[place] ^= 1 << (place % 8);
-        let mut gzip =
-            flate2::write::GzEncoder::new(file[..9].to_vec(), flate2::Compression::none());
-        gzip.write_all(&forged).unwrap();
         let there = World::new();
-        match import(&there.project, &gzip.finish().unwrap()) {
+        match import(&there.project, &deflate(&file, &forged)) {
             Err(_) => assert_eq!(there.store.commit_count(), 0, "{place}"),
             Ok(_) => {
                 there.project.load("cloud").unwrap();
@@ -207,6 +204,31 @@ fn a_forged_file_is_refused_or_gives_sound_packages() {
             }
         }
     }
+}
+
+#[test]
+fn a_file_whose_package_could_never_be_exported_is_refused() {
+    let world = World::new();
+    world.add("ada", &plain(&[(".uai/own.uai", "Mine.")]));
+    world.project.save("now").unwrap();
+    let file = export(&world.project, "now");
+    let items = inflate(&file);
+    // The sort key 1000 as it is stored. With its lowest bit set, it is negative.
+    let keys = (0..items.len()).filter(|&at| items[at..].starts_with(&[0xD0, 0x0F]));
+    let refusals = keys.filter_map(|place| {
+        let mut forged = items.clone();
+        forged[place] |= 1;
+        import(&World::new().project, &deflate(&file, &forged)).err()
+    });
+    let refusals = Vec::from_iter(refusals.map(|error| error.to_string()));
+    assert!(refusals.concat().contains("sort_key"), "{refusals:?}");
+}
+
+/// `file` with other items.
+fn deflate(file: &[u8], items: &[u8]) -> Vec<u8> {
+    let mut gzip = flate2::write::GzEncoder::new(file[..9].to_vec(), flate2::Compression::none());
+    gzip.write_all(items).unwrap();
+    gzip.finish().unwrap()
 }
 
 /// The save files from before and after `ada` forgot one of two things that she learned at once.

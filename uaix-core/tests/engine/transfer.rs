@@ -27,6 +27,18 @@ pub(crate) fn lived_in(world: &World) -> StoredPackage {
 }
 
 #[test]
+fn a_full_export_that_is_opened_and_saved_again_keeps_its_bytes() {
+    let world = World::new();
+    let ada = lived_in(&world);
+    for number in 0..300 {
+        let noise = Digest::of(number.to_string());
+        ada.remember(&format!("{noise} ").repeat(number % 7 + 1));
+    }
+    let archive = ada.full();
+    assert!(Package::from_bytes(&archive).unwrap().to_bytes().unwrap() == archive);
+}
+
+#[test]
 fn a_full_export_restores_everything_and_exports_the_same_bytes() {
     let ada = lived_in(&World::new());
     let archive = ada.full();

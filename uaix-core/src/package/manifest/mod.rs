@@ -8,9 +8,10 @@ pub(crate) use members::Members;
 pub(crate) use read::{Claim, Claims};
 
 use super::Declaration;
+use crate::Problem;
 use crate::record::{
     Binding, Digest, Identity, ManifestRevision, PackageId, RecordState, Revision, RevisionId,
-    Sensitivity,
+    Sensitivity, path,
 };
 
 /// The version of the manifest's format.
@@ -38,6 +39,26 @@ impl Manifest {
             profile: self.declaration.profile.name(),
             binding: self.binding.clone(),
         }
+    }
+
+    /// Checks that a manifest of these parts would be read again. Parts from a history or a save
+    /// file have not passed the reader, and could otherwise make a package whose exports do not open.
+    pub(crate) fn check_parts<'r>(
+        declaration: &Declaration,
+        unknown_fields: Option<&str>,
+        revisions: impl IntoIterator<Item = &'r Revision>,
+    ) -> Result<(), Problem> {
+        let manifest = Self {
+            package_id: PackageId::from_bytes([1; 16]),
+            binding: Binding::literal("any"),
+            manifest_revision: ManifestRevision::from_bytes([1; 16]),
+            declaration: declaration.clone(),
+            redaction: None,
+            history: None,
+            unknown_fields: unknown_fields.map(Into::into),
+            entries: revisions.into_iter().cloned().map(Entry::new).collect(),
+        };
+        Claims::parse(path::MANIFEST, &manifest.to_bytes()).map(drop)
     }
 }
 

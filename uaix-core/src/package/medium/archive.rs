@@ -1,17 +1,14 @@
-//! A package's files in a ZIP.
+//! Reads a package's files from a ZIP.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Display;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::io::{self, Read, Seek};
 
-use zip::result::ZipError;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipArchive};
 
 use super::inflater::Inflater;
 use super::{Listing, Medium, duplicate_problem, link_problem};
-use crate::package::{Note, NoteKind, Package};
+use crate::package::{Note, NoteKind};
 use crate::record::path;
 use crate::{Error, Problem, ProblemKind, Result};
 
@@ -206,125 +203,12 @@ impl<R: Read + Seek> Medium for Archive<R> {
     }
 }
 
-/// Writes a ZIP whose bytes depend only on what is put in it.
-pub(crate) struct ArchiveWriter<'n, W: Write + Seek> {
-    zip: ZipWriter<Fused<W>>,
-    name: &'n Path,
-}
-
-impl<'n, W: Write + Seek> ArchiveWriter<'n, W> {
-    pub(crate) fn new(to: W, name: &'n Path) -> Self {
-        let zip = ZipWriter::new(Fused {
-            to,
-            position: 0,
-            failed: false,
-        });
-        Self { zip, name }
-    }
-
-    fn start(&mut self, file: &str, may_be_huge: bool) -> Result<()> {
-        let options = SimpleFileOptions::default()
-            .compression_method(CompressionMethod::Deflated)
-            .compression_level(Some(6))
-            .last_modified_time(DateTime::DEFAULT)
-            .system(zip::System::Unix)
-            .unix_permissions(0o644)
-            .large_file(may_be_huge);
-        self.zip
-            .start_file(file, options)
-            .map_err(|error| failure(self.name, error))
-    }
-
-    /// Starts the history, which comes first because the manifest holds its hash.
-    pub(crate) fn start_history(&mut self) -> Result<impl Write + '_> {
-        self.start(path::HISTORY, true)?;
-        Ok(&mut self.zip)
-    }
-
-    pub(crate) fn add(&mut self, file: &str, bytes: &[u8]) -> Result<()> {
-        self.start(file, false)?;
-        self.zip.write_all(bytes).map_err(Error::io(self.name))
-    }
-
-    /// Adds the package's files, and closes the archive.
-    pub(crate) fn finish(mut self, package: &Package) -> Result<()> {
-        for (file, bytes) in package.to_files() {
-            crate::limits::check_file_size(bytes.len() as u64).map_err(|p| p.in_file(file))?;
-            self.add(file, &bytes)?;
-        }
-        self.close()
-    }
-
-    pub(crate) fn close(self) -> Result<()> {
-        let mut to = self
-            .zip
-            .finish()
-            .map_err(|error| failure(self.name, error))?;
-        to.flush().map_err(Error::io(self.name))
-    }
-}
-
-fn failure(name: &Path, error: ZipError) -> Error {
-    Error::io(name)(match error {
-        ZipError::Io(cause) => cause,
-        other => io::Error::other(other),
-    })
-}
-
-/// Discards everything after its first error.
-///
-/// A dropped `ZipWriter` tries to finish, and prints to standard error if that fails too.
-struct Fused<W> {
-    to: W,
-    /// Kept up after a failure too, since the ZIP writer computes sizes from it.
-    position: u64,
-    failed: bool,
-}
-
-impl<W> Fused<W> {
-    /// Does `work`, or once anything has failed, gives `pretended`.
-    fn attempt<T>(
-        &mut self,
-        pretended: T,
-        work: impl FnOnce(&mut W) -> io::Result<T>,
-    ) -> io::Result<T> {
-        if self.failed {
-            return Ok(pretended);
-        }
-        work(&mut self.to).inspect_err(|e| self.failed = e.kind() != io::ErrorKind::Interrupted)
-    }
-}
-
-impl<W: Write> Write for Fused<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let count = self.attempt(bytes.len(), |to| match to.write(bytes) {
-            Ok(0) if !bytes.is_empty() => Err(io::ErrorKind::StorageFull.into()),
-            outcome => outcome,
-        })?;
-        self.position += count as u64;
-        Ok(count)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.attempt((), W::flush)
-    }
-}
-
-impl<W: Seek> Seek for Fused<W> {
-    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
-        let pretended = match place {
-            SeekFrom::Start(offset) => offset,
-            _ => self.position,
-        };
-        self.position = self.attempt(pretended, |to| to.seek(place))?;
-        Ok(self.position)
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
-    use crate::AdoptOptions;
+    use crate::package::medium::ArchiveWriter;
 
     #[test]
     fn with_any_bit_flipped_the_quick_read_gives_nothing_or_what_the_plain_one_gives() {
@@ -352,17 +236,6 @@ mod tests {
                     "bit {bit}"
                 );
             }
-        }
-    }
-
-    #[test]
-    fn a_disk_that_fills_at_any_byte_gives_an_error_and_no_panic() {
-        let files = [(".uai/a.uai", "Words."), ("AGENTS.md", "More.")];
-        let package = Package::from_files(files, &AdoptOptions::new()).unwrap();
-        for room in 0..package.to_bytes().unwrap().len() {
-            let disk = io::Cursor::new(vec![0; room].into_boxed_slice());
-            let outcome = ArchiveWriter::new(disk, Path::new("a.uaix")).finish(&package);
-            assert_eq!(outcome.unwrap_err().code(), "io");
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Where a package's files are: a folder, a ZIP, or a list in memory.
 
 mod archive;
+mod archive_writer;
 mod folder;
 mod history;
 mod inflater;
@@ -12,8 +13,8 @@ use std::io::{self, Read};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-pub(crate) use archive::SAVE_MAGIC;
-pub(crate) use archive::{Archive, ArchiveWriter};
+pub(crate) use archive::{Archive, SAVE_MAGIC};
+pub(crate) use archive_writer::ArchiveWriter;
 pub use folder::Folder;
 pub(crate) use history::{Measured, Origin};
 pub(crate) use writing::{create_folder, replace_file, rewrite};

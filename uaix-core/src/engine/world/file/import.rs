@@ -11,10 +11,9 @@ use super::graft::Grafts;
 use crate::engine::MemoryEntry;
 use crate::engine::memory::Lineage;
 use crate::engine::storage::{Head, Saved, View};
-use crate::engine::verify::describes;
+use crate::engine::verify::{describes, problems};
 use crate::engine::world::Slot;
 use crate::engine::world::template::Files;
-use crate::package::layout;
 use crate::record::{Content, Digest, LogName, PackageId, Sequence, SlotName};
 use crate::{Error, Problem, Project, Result, Timestamp, limits};
 
@@ -156,7 +155,7 @@ fn contents(
     saved: &Saved,
     template: Option<&HashMap<Digest, Content>>,
 ) -> Result<HashMap<u32, Content>> {
-    if let Some(problem) = layout::check(saved.heads.iter().map(Head::revision)).pop() {
+    if let Some(problem) = problems(&saved.heads, &saved.frame).pop() {
         return Err(damaged(problem));
     }
     let files = needed(&saved.heads);
