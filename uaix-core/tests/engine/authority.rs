@@ -1,6 +1,7 @@
 //! Tokens, scopes and revocation.
 
-use uaix_core::{Binding, ForkKind, Grant, Scope, Sensitivity, Token};
+use uaix_core::memory::NewEntry;
+use uaix_core::{Binding, ForkKind, Grant, Master, Scope, Sensitivity, Token};
 
 use crate::fixture::*;
 use crate::wiretap::Call;
@@ -181,4 +182,63 @@ fn a_rewind_does_not_bring_a_revoked_token_back() {
     ada.revoke_token(ada.credentials().unwrap()[0].id).unwrap();
     ada.rewind("save").unwrap();
     assert_eq!(code(runtime.boot()), "unauthenticated");
+}
+
+#[test]
+fn the_scopes_for_pools_neither_open_nor_close_a_tokens_own_memory() {
+    let (world, ada) = World::with_ada();
+    let own = world.holder(&ada, Grant::new([Scope::Read, Scope::Write]));
+    own.remember("mine");
+    assert_eq!(own.memories(), ["mine"]);
+    let pools = world.holder(&ada, Grant::new([Scope::Produce, Scope::Consume]));
+    assert_eq!(code(pools.append(LOG, [NewEntry::new("x")])), "forbidden");
+    assert_eq!(code(pools.entries(LOG, None)), "forbidden");
+}
+
+#[test]
+fn a_token_cannot_purge_a_package_that_is_too_damaged_to_check_it() {
+    let (world, ada) = World::with_ada();
+    let admin = world.holder(&ada, Grant::admin());
+    world.store.tamper(&ada, |commit| commit.state[40] ^= 1);
+    assert_eq!(code(admin.purge()), "corrupt");
+    ada.purge().unwrap();
+}
+
+#[test]
+fn a_token_names_at_most_1024_pools() {
+    let (_, ada) = World::with_ada();
+    let pools = |count| (0..count).map(|number| Binding::new(format!("pool {number}")).unwrap());
+    let issue = |count| ada.issue_token(pools(count).fold(Grant::runtime(), Grant::pool));
+    issue(1024).unwrap();
+    assert_eq!(code(issue(1025)), "limit_exceeded");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_package_has_at_most_1024_tokens() {
+    let (_, ada) = World::with_ada();
+    let issue = || ada.issue_token(Grant::new([]));
+    let last = (0..1024)
+        .map(|_| issue().unwrap())
+        .fold(None, |_, issued| Some(issued));
+    assert!(issue().unwrap_err().to_string().contains("revoke one"));
+    ada.revoke_token(last.unwrap().credential.id).unwrap();
+    issue().unwrap();
+}
+
+#[test]
+fn a_master_equals_only_itself_and_no_secret_is_printed() {
+    let [master, other] = [(); 2].map(|()| Master::generate("game").unwrap());
+    assert_eq!(master, master.expose_secret().parse().unwrap());
+    assert_ne!(master, other);
+    let token = World::with_ada()
+        .1
+        .issue_token(Grant::runtime())
+        .unwrap()
+        .token;
+    assert_eq!(token.project(), master.project());
+    assert_eq!(
+        format!("{master:?} {token:?}"),
+        r#"Master("game", ..) Token(..)"#
+    );
 }

@@ -1,6 +1,7 @@
 //! What a reader below full clearance gets from a store, and cannot do to it.
 
 use uaix_core::memory::NewEntry;
+use uaix_core::store::HandEdit;
 use uaix_core::{
     Digest, Grant, ImportOptions, Moment, Package, PutOptions, Sensitivity, Sequence, StoredPackage,
 };
@@ -353,4 +354,27 @@ fn a_seal_that_swaps_a_private_record_for_a_public_one_says_so() {
             .iter()
             .any(|note| note.message.contains("sensitivity_level: Private"))
     );
+}
+
+#[test]
+fn a_hand_edit_stops_every_reader_and_is_named_only_at_full_clearance() {
+    let (world, ada, public) = secrets();
+    let edit = HandEdit::new(DIARY.into(), Some(b"edited".to_vec().into()));
+    world.store.hand_edits.lock().unwrap().push(edit);
+    for (reader, is_named) in [(ada, true), (public, false)] {
+        let refusal = reader.boot().unwrap_err();
+        assert_eq!(refusal.code(), "unsealed");
+        assert_eq!(refusal.to_string().contains(DIARY), is_named);
+    }
+}
+
+#[test]
+fn of_a_deleted_record_with_hidden_fields_only_the_tombstone_is_shown() {
+    let (_, ada, public) = secrets();
+    let marked = ada.set(NOTES, MARKED);
+    let tombstone = ada.delete(NOTES, marked, "gone").unwrap().revision_id();
+    let past = public.history(NOTES).unwrap();
+    let shown = past.map(|past| past.unwrap().metadata.revision_id());
+    assert_eq!(Vec::from_iter(shown), [tombstone]);
+    assert_eq!(code(public.get_revision(NOTES, marked)), "not_found");
 }

@@ -113,6 +113,7 @@ fn a_lease_runs_out_unless_it_is_renewed() {
         code(runtime.acquire_lease(Duration::ZERO)),
         "invalid_argument"
     );
+    runtime.acquire_lease(Duration::from_millis(1)).unwrap();
 }
 
 #[test]

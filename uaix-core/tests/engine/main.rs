@@ -18,6 +18,7 @@ mod lease;
 mod memory;
 mod patch;
 mod protection;
+mod reconcile;
 mod review;
 mod save_file;
 mod saves;

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 
 use uaix_core::store::{
-    Commit, Erasure, MemoryStore, Outcome, PackageKey, PackageQuery, PackageSummary, Page,
-    RevisionRef, Row, RowQuery, Snapshot, Store, StoreError, StoreErrorKind, StoreResult, Table,
+    Commit, Erasure, HandEdit, MemoryStore, Outcome, PackageKey, PackageQuery, PackageSummary,
+    Page, RevisionRef, Row, RowQuery, Snapshot, Store, StoreError, StoreErrorKind, StoreResult,
+    Table,
 };
 use uaix_core::{Sequence, StoredPackage};
 
@@ -47,6 +48,8 @@ pub(crate) struct Wiretap {
     plan: Mutex<Plan>,
     /// Every commit that has been applied.
     pub(crate) commits: Mutex<Vec<Commit>>,
+    /// What it reports for every package.
+    pub(crate) hand_edits: Mutex<Vec<HandEdit>>,
 }
 
 impl Wiretap {
@@ -234,6 +237,10 @@ impl Store for Wiretap {
 
     fn erase(&self, erasure: &Erasure) -> StoreResult<()> {
         self.call(Call::Erase, || self.inner.erase(erasure))
+    }
+
+    fn hand_edits(&self, _: &PackageKey) -> StoreResult<Vec<HandEdit>> {
+        Ok(self.hand_edits.lock().unwrap().clone())
     }
 
     fn scrub(&self) -> StoreResult<()> {

@@ -152,3 +152,25 @@ fn a_redacted_package_says_so_and_boots_unless_it_lacks_what_startup_needs() {
     assert!(package.boot().unwrap().get(NOTE).unwrap().is_redacted());
     assert_eq!(problem(open(true).boot()).kind, ProblemKind::Hidden);
 }
+
+#[test]
+fn a_level_at_any_depth_raises_the_record_and_a_null_one_says_nothing() {
+    for (text, is_shown) in [
+        (r#"{"Sensitivity_Level": "Private"}"#, false),
+        (r#"{"a": {"sensitivity_level": "Private"}}"#, false),
+        (r#"{"a": [[{"sensitivity_level": "Private"}]]}"#, false),
+        (r#"{"sensitivity_level": null}"#, true),
+    ] {
+        let packet = boot_at(&package(&[(NOTE, text)]).unwrap(), Internal).unwrap();
+        assert_eq!(packet.get(NOTE).is_some(), is_shown, "{text}");
+    }
+}
+
+#[test]
+fn a_field_is_shown_at_its_own_level_while_a_higher_one_is_hidden() {
+    let text =
+        r#"{"a": "seen", "b": "kept", "disclosure_states": {"a": "Internal", "b": "Private"}}"#;
+    let packet = boot_at(&package(&[(NOTE, text)]).unwrap(), Internal).unwrap();
+    let shown = packet.get(NOTE).unwrap().text();
+    assert!(shown.contains("seen") && !shown.contains("kept"), "{shown}");
+}
