@@ -224,6 +224,23 @@ fn a_file_whose_package_could_never_be_exported_is_refused() {
     assert!(refusals.concat().contains("sort_key"), "{refusals:?}");
 }
 
+#[test]
+fn an_append_whose_ids_name_different_commits_can_be_exported_again() {
+    let (world, ada) = World::with_ada();
+    ada.set(VOICE, "later");
+    let appended = ada.append(LOG, ["one", "two"].map(NewEntry::new)).unwrap();
+    let first = appended.ids().next().unwrap();
+    world.project.save("now").unwrap();
+    let file = export(&world.project, "now");
+    let mut items = inflate(&file);
+    let id = items.windows(16).position(|key| key == first.as_bytes());
+    items[id.unwrap() + 7] -= 1;
+
+    let there = World::new();
+    import(&there.project, &deflate(&file, &items)).unwrap();
+    import(&World::new().project, &export(&there.project, "cloud")).unwrap();
+}
+
 /// `file` with other items.
 fn deflate(file: &[u8], items: &[u8]) -> Vec<u8> {
     let mut gzip = flate2::write::GzEncoder::new(file[..9].to_vec(), flate2::Compression::none());

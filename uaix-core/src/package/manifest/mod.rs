@@ -11,7 +11,7 @@ use super::Declaration;
 use crate::Problem;
 use crate::record::{
     Binding, Digest, Identity, ManifestRevision, PackageId, RecordState, Revision, RevisionId,
-    Sensitivity, path,
+    Sensitivity,
 };
 
 /// The version of the manifest's format.
@@ -48,6 +48,8 @@ impl Manifest {
         unknown_fields: Option<&str>,
         revisions: impl IntoIterator<Item = &'r Revision>,
     ) -> Result<(), Problem> {
+        let mut entries: Vec<_> = revisions.into_iter().cloned().map(Entry::new).collect();
+        entries.sort_by(|a, b| a.revision.order().cmp(&b.revision.order()));
         let manifest = Self {
             package_id: PackageId::from_bytes([1; 16]),
             binding: Binding::literal("any"),
@@ -56,9 +58,9 @@ impl Manifest {
             redaction: None,
             history: None,
             unknown_fields: unknown_fields.map(Into::into),
-            entries: revisions.into_iter().cloned().map(Entry::new).collect(),
+            entries,
         };
-        Claims::parse(path::MANIFEST, &manifest.to_bytes()).map(drop)
+        Claims::parse_unnamed(&manifest.to_bytes()).map(drop)
     }
 }
 

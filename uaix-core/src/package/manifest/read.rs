@@ -71,7 +71,7 @@ impl Claims {
         })
     }
 
-    fn parse_unnamed(bytes: &[u8]) -> Result<Self, Problem> {
+    pub(super) fn parse_unnamed(bytes: &[u8]) -> Result<Self, Problem> {
         let document = Json::parse(&crate::record::decode(bytes)?.0)?;
         let mut members = Members::of(&document)?;
         members.check_version(VERSION)?;

@@ -149,7 +149,7 @@ impl Surveyor<'_> {
         let is_empty = !listing.members.iter().any(|file| file.starts_with(".uai/"));
         if is_empty && self.problems.is_empty() {
             let help = "give the folder that has .uai in it, or a ZIP of that folder";
-            let cause = match Path::new(&self.medium.name()).ends_with(".uai") {
+            let cause = match Path::new(&self.medium.name()).file_name() == Some(".uai".as_ref()) {
                 true => "this is the .uai folder itself",
                 false => "there is no package here: no file is under .uai/",
             };

@@ -171,9 +171,10 @@ impl<'p> Grafts<'p> {
         } else if self.erased.has(&entry) {
             return Ok(());
         }
-        let unused = graft.last.next().max(entry.appended());
+        // No id of this append names a later commit than the one that the file gives it.
+        let unused = graft.last.next().max(entry.sequence);
         entry.sequence = *graft.appends.entry(entry.sequence).or_insert(unused);
-        graft.last = graft.last.max(entry.sequence).max(entry.appended());
+        graft.last = graft.last.max(entry.sequence);
         graft.counted.insert(entry.sequence);
         self.bytes += entry.value.len();
         graft.new.push(entry);
