@@ -563,10 +563,9 @@ uaix_status uaix_world_describe(const uaix_world *world, uaix_world_info *info);
 
 // Another handle to the same world, whose calls end in `UAIX_STATUS_RELOADED` if anything has been
 // loaded since `epoch`. It is for the outcome of slow work, such as a model's answer: give the
-// `epoch` of the recall's result that the work starts from, or else the world's. Freeing it leaves the world open.
-uaix_status uaix_world_in_epoch(const uaix_world *world,
-                                uint64_t epoch,
-                                uaix_world **view);
+// `epoch` of the recall's result that the work starts from, or else the world's. Freeing it leaves
+// the world open.
+uaix_status uaix_world_in_epoch(const uaix_world *world, uint64_t epoch, uaix_world **view);
 
 // Collects the calls that have completed, which may be none. The personas then show what those did.
 // Call it once a frame; it never waits for the worker.

@@ -18,6 +18,14 @@ fn refusal(url: &str) -> StoreError {
     error
 }
 
+/// The message of a refusal that no retry would cure.
+#[track_caller]
+fn misconfigured(url: &str) -> String {
+    let error = refusal(url);
+    assert_eq!(error.kind(), StoreErrorKind::Misconfigured, "{error}");
+    error.to_string()
+}
+
 #[test]
 fn a_mistyped_url_is_refused_without_being_quoted() {
     for url in [
@@ -39,7 +47,7 @@ fn a_mistyped_url_is_refused_without_being_quoted() {
         "postgres://u%3Asesame@127.0.0.1/db",
         "postgres://u;sesame@127.0.0.1/db",
     ] {
-        let message = refusal(url).to_string();
+        let message = misconfigured(url);
         assert!(
             message.starts_with("the Postgres URL cannot be used"),
             "{url}: {message}"
@@ -53,7 +61,7 @@ fn a_server_that_hangs_up_is_named_without_the_password() {
     let address = listener.local_addr().unwrap();
     let server = std::thread::spawn(move || drop(listener.accept()));
     let error = refusal(&format!("postgresql://u:{SECRET}@{address}/db"));
-    assert_eq!(error.kind(), StoreErrorKind::Misconfigured);
+    assert_eq!(error.kind(), StoreErrorKind::Unavailable);
     assert!(
         error.to_string().contains(&format!("{address}/db")),
         "{error}"
@@ -102,9 +110,9 @@ fn tls_checks_the_certificate_and_the_host_name() {
     ));
     assert_eq!(is_encrypted, ["t"]);
 
-    let stranger = refusal(&url_with(&[full])).to_string();
+    let stranger = misconfigured(&url_with(&[full]));
     assert!(stranger.contains("UnknownIssuer"), "{stranger}");
     let alias = [full, root, ("host", "localhost"), ("hostaddr", "127.0.0.1")];
-    let misnamed = refusal(&url_with(&alias)).to_string();
+    let misnamed = misconfigured(&url_with(&alias));
     assert!(misnamed.contains("not valid for name"), "{misnamed}");
 }
