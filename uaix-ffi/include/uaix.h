@@ -600,6 +600,7 @@ uaix_status uaix_world_despawn(const uaix_world *world, uaix_str id, uint64_t *t
 
 // Queues a write to a record, which gives `UAIX_REPLY_WRITTEN`. `expect` is the revision that it
 // replaces, `none` for a new record, or `any` for a write that depends on nothing that was read.
+// A new record that would never boot is refused: declare it in the asset with `uaix seal --in-scope`.
 uaix_status uaix_world_put(const uaix_world *world,
                            uaix_str id,
                            uaix_str path,

@@ -88,6 +88,7 @@ extern "C" fn uaix_world_despawn(
 
 /// Queues a write to a record, which gives `UAIX_REPLY_WRITTEN`. `expect` is the revision that it
 /// replaces, `none` for a new record, or `any` for a write that depends on nothing that was read.
+/// A new record that would never boot is refused: declare it in the asset with `uaix seal --in-scope`.
 #[unsafe(no_mangle)]
 extern "C" fn uaix_world_put(
     world: *const World,

@@ -131,7 +131,7 @@ impl Fault {
 
     /// The kind of error that it is in the end, with its cause and cure.
     pub(crate) fn describe(self) -> (StoreErrorKind, String) {
-        use StoreErrorKind::{Corrupt, Denied, NoStore, Unavailable};
+        use StoreErrorKind::{Corrupt, Denied, Misconfigured, NoStore, Unavailable};
         let (kind, what) = match self {
             Self::Unanswered(cause) => {
                 let cure = "check the network, the region and the endpoint";
@@ -141,7 +141,7 @@ impl Fault {
                 let cure = "check the credentials and their policy";
                 return (Denied, format!("access was denied ({cause}); {cure}"));
             }
-            Self::Rejected(what) => return (Unavailable, what),
+            Self::Rejected(what) => return (Misconfigured, what),
             Self::Throttled => (
                 Unavailable,
                 "requests stay throttled; try again, or raise the table's capacity",

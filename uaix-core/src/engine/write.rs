@@ -286,7 +286,7 @@ fn would_not_boot(path: &LogicalPath) -> Error {
     let (cause, help) = match path.is_record() {
         true => (
             "it is out of the package's scope, so it would never boot",
-            "check its name, or declare it with `in_scope` when the package is made",
+            "check its name, or declare it with `in_scope`, or `uaix seal --in-scope`, when the package is made",
         ),
         false => (
             "it is not under .uai/, so it would never boot",

@@ -28,7 +28,7 @@ named_enum! {
         Deleted = "deleted",
         /// Something that came with the package was not kept or not applied.
         Dropped = "dropped",
-        /// A new record is kept, but does not boot under the package's profiles.
+        /// A new file is kept, but does not boot as its author may expect.
         OutOfScope = "out_of_scope",
     }
 }

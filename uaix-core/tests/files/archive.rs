@@ -103,6 +103,7 @@ fn a_file_of_another_kind_is_not_called_a_damaged_archive() {
     for (bytes, cause) in [
         (&b"UAIXSAVE\x01 and so on"[..], "it is a save file"),
         (br#"{"spec":"chara_card_v2"}"#, "it is not a ZIP"),
+        (b"hi", "it is not a ZIP"),
         (b"\x89PNG\r\n\x1a\n", "it is not a ZIP"),
     ] {
         assert_both_refuse(bytes, ProblemKind::Archive, "the archive", cause);

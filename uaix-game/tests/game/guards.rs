@@ -92,6 +92,13 @@ fn a_new_record_that_would_never_boot_is_refused() {
 fn a_template_must_boot_a_record() {
     let misnamed =
         Package::from_files([(".uai/persona.uai.txt", "A guard.")], &AdoptOptions::new());
-    let refusal = Template::new("guard", &misnamed.unwrap()).unwrap_err();
+    let misnamed = misnamed.unwrap();
+    assert!(
+        misnamed
+            .notes()
+            .iter()
+            .any(|n| n.kind == NoteKind::OutOfScope)
+    );
+    let refusal = Template::new("guard", &misnamed).unwrap_err();
     assert!(refusal.to_string().contains("boots no record"), "{refusal}");
 }

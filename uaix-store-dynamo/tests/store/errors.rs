@@ -84,7 +84,7 @@ fn no_secret_reaches_an_error_or_debug() {
         (400, "InvalidSignatureException", StoreErrorKind::Denied),
         (400, "AccessDeniedException", StoreErrorKind::Denied),
         (403, "Forbidden", StoreErrorKind::Denied),
-        (400, "UnheardOfException", StoreErrorKind::Unavailable),
+        (400, "UnheardOfException", StoreErrorKind::Misconfigured),
         (500, "InternalServerError", StoreErrorKind::Unavailable),
     ] {
         let echo = format!("x-amz-security-token:{TOKEN} {SECRET}");

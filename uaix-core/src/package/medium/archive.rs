@@ -125,11 +125,15 @@ impl<R: Read + Seek> Archive<R> {
 
 /// The cause and the help for a file whose first bytes are not those of a ZIP.
 fn other_kind(reader: &mut impl Read) -> Option<(&'static str, &'static str)> {
-    let mut start = [0; SAVE_MAGIC.len()];
-    reader.read_exact(&mut start).ok()?;
-    match &start {
-        [b'P', b'K', ..] => None,
-        SAVE_MAGIC => Some(("it is a save file, not a package", "import it as a slot")),
+    let mut start = Vec::with_capacity(SAVE_MAGIC.len());
+    let mut first = reader.take(SAVE_MAGIC.len() as u64);
+    first.read_to_end(&mut start).ok()?;
+    match &start[..] {
+        [] | [b'P'] | [b'P', b'K', ..] => None,
+        start if start == SAVE_MAGIC => Some((
+            "it is a save file, not a package",
+            "import it as a slot, as with `uaix saves import`",
+        )),
         _ => Some((
             "it is not a ZIP or a .uaix archive",
             "give a package's folder or archive, or convert it first if it is a card or JSON",

@@ -57,8 +57,7 @@ impl Surveyor<'_> {
 
     fn add(&mut self, saved: Saved, scope: &Scope<'_>, has_ids: bool) {
         if scope.overlooks(&saved.path) && saved.path.is_record() {
-            let message =
-                "no profile has it, so it will not boot; declare it in scope if it should";
+            let message = "no profile has it, so it will not boot; if it should, declare it with `--in-scope`";
             self.notes
                 .push(Note::about(&saved.path, NoteKind::OutOfScope, message));
         }
@@ -81,6 +80,12 @@ impl Surveyor<'_> {
                 list = list.or((file == checksum_list::FILE).then(|| saved.content.clone()));
                 self.add(saved, scope, false);
             }
+        }
+        let has_record = self.files.iter().any(|(e, _)| e.revision.path.is_record());
+        if !has_record && self.problems.is_empty() {
+            let message =
+                "no file is a record, so nothing will boot; name them like .uai/persona.uai";
+            self.notes.push(Note::new(NoteKind::OutOfScope, message));
         }
         if let Some(list) = list.filter(|_| self.problems.is_empty()) {
             checksum_list::check(&list, &hashes, &mut self.problems, &mut self.notes);
