@@ -329,11 +329,8 @@ fn rate(file: &Path) -> Result<()> {
     let (runtime, bytes) = (tokio::runtime::Runtime::new()?, body.len());
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
     let bare = format!("http://{}", listener.local_addr()?);
-    // The service hands each request to a thread that may block twice: for its token, and for its call.
-    let handed_over = async |body| {
-        let body = tokio::task::spawn_blocking(move || body).await.unwrap();
-        tokio::task::spawn_blocking(move || body).await.unwrap()
-    };
+    // A store's calls may block, so the service hands each request to another thread.
+    let handed_over = async |body| tokio::task::spawn_blocking(move || body).await.unwrap();
     let (handler, theirs) = (axum::Router::new(), body.clone());
     let handler = handler
         .route(
@@ -357,7 +354,7 @@ fn rate(file: &Path) -> Result<()> {
     let [mut ours, mut floor, mut threads] =
         [served, bare.clone(), bare + "/threads"].map(|server| move |_| round(&server));
     let [ours, floor, threads] = take_turns(15, 1, [&mut ours, &mut floor, &mut threads]);
-    let work = "HTTP, bare work: rate of a bare handler with two hand-overs to a thread ÷ without";
+    let work = "HTTP, bare work: rate of a bare handler with a hand-over to a thread ÷ without";
     Figure::new(work, floor.over(&threads), "×", Target::None).report();
     let work = "HTTP: rate of startups ÷ a handler that has the bytes in memory";
     let rate = (CALLS * CONNECTIONS) as f64 / ours.median().as_secs_f64();

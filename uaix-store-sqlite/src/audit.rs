@@ -33,7 +33,8 @@ pub(crate) fn faults(db: &Connection, key: &PackageKey) -> Result<Vec<String>> {
     let Some((package, _)) = read::find(db, key)? else {
         return Ok(Vec::new());
     };
-    let checks = match Format::of(db)? {
+    let format = Format::of(db)?;
+    let checks = match format {
         Format::First => &[][..],
         Format::Current => &CHECKS,
     };
@@ -44,7 +45,8 @@ pub(crate) fn faults(db: &Connection, key: &PackageKey) -> Result<Vec<String>> {
             faults.push(fault?);
         }
     }
-    for copy in read::copies(db, package)?.0 {
+    let found = read::preload(db, key, format)?;
+    for copy in found.into_iter().flat_map(|found| found.heads) {
         let number = copy.number();
         if read::revision(db, package, number)?.is_none_or(|bytes| bytes != copy.content()[..]) {
             faults.push(format!("revision {number} differs from its second copy"));

@@ -8,7 +8,7 @@
 //! rearranges, and which it zeroes and takes back when the value goes.
 
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, OptionalExtension, ToSql};
+use rusqlite::{Connection, OptionalExtension, Row, ToSql};
 use uaix_core::Sequence;
 
 use crate::fault::Result;
@@ -17,6 +17,10 @@ use crate::fault::Result;
 const SMALLEST: usize = 16;
 /// The most. A spill costs a page of padding, which is little beside this.
 const LARGEST: usize = 32 << 10;
+/// The most room of a cell that lies in one page of the default size, and so is one page to write.
+const ONE_PAGE: usize = 4032;
+/// The most room to grow in that a new cell has. All of a cell's room is read with it.
+const SPARE: usize = 512;
 /// A spill's length is a multiple of this. While it stays the same, SQLite writes only the pages
 /// that differ.
 const SPILL_STEP: usize = 4 << 10;
@@ -26,21 +30,45 @@ const SPILL_STEP: usize = 4 << 10;
 pub(crate) struct Value<'a> {
     pub(crate) sequence: Sequence,
     pub(crate) bytes: &'a [u8],
+    /// The store's own bytes, which follow the value. A reader gets them with the zeros after them.
+    pub(crate) annex: &'a [u8],
 }
 
 impl<'a> Value<'a> {
+    pub(crate) fn new(sequence: Sequence, bytes: &'a [u8]) -> Self {
+        Self {
+            sequence,
+            bytes,
+            annex: &[],
+        }
+    }
+
     /// A value that has no use for a sequence number.
     pub(crate) fn plain(bytes: &'a [u8]) -> Self {
-        let sequence = Sequence::new(0);
-        Self { sequence, bytes }
+        Self::new(Sequence::new(0), bytes)
+    }
+
+    fn size(self) -> usize {
+        self.bytes.len() + self.annex.len()
     }
 
     /// The least and the most room that suit it. A spilled value takes none.
     fn rooms(self) -> (usize, usize) {
-        match self.bytes.len() {
-            length if length > LARGEST => (0, 0),
-            length => (length.max(SMALLEST), 2 * length + 256),
+        match self.size() {
+            size if size > LARGEST => (0, 0),
+            size => (size.max(SMALLEST), 2 * size + 256),
         }
+    }
+
+    /// All that goes into a room of this size.
+    fn padded(self, room: usize) -> Vec<u8> {
+        let mut padded = Vec::with_capacity(room);
+        if room > 0 {
+            padded.extend_from_slice(self.bytes);
+            padded.extend_from_slice(self.annex);
+            padded.resize(room, 0);
+        }
+        padded
     }
 }
 
@@ -65,12 +93,7 @@ impl Cell {
             "SELECT c.length & 0x7fffffffffffffff, c.room, s.room FROM uaix_cells AS c
              LEFT JOIN uaix_spills AS s ON length(c.room) = 0 AND s.cell = c.id WHERE c.id = ?1",
         )?;
-        let found = select.query_row([self], |row| {
-            let blob = |column| row.get_ref(column).ok()?.as_blob().ok();
-            let room = blob(2).or(blob(1)).unwrap_or_default();
-            let length = row.get::<_, u32>(0)? as usize;
-            Ok(take(&room[..length.min(room.len())]))
-        });
+        let found = select.query_row([self], |row| Ok(take(contents(row, 0)?.0)));
         Ok(found.optional()?)
     }
 
@@ -78,7 +101,7 @@ impl Cell {
     pub(crate) fn renew(db: &Connection, old: Option<Self>, value: Value<'_>) -> Result<Self> {
         match old {
             Some(old) => old.replace(db, value),
-            None => Self::allocate(db, value, value.bytes.len() / 8 + 64),
+            None => Self::allocate(db, value, (value.size() / 8 + 64).min(SPARE)),
         }
     }
 
@@ -100,7 +123,7 @@ impl Cell {
             _ => {
                 self.erase(db)?;
                 // Growing by half bounds the cells that a value leaves behind to twice its size.
-                Self::allocate(db, value, value.bytes.len() / 2)
+                Self::allocate(db, value, value.size() / 2)
             }
         }
     }
@@ -122,7 +145,8 @@ impl Cell {
 
     fn allocate(db: &Connection, value: Value<'_>, spare: usize) -> Result<Self> {
         let (least, most) = value.rooms();
-        let wanted = (least + spare).min(most).min(LARGEST);
+        let limit = if least <= ONE_PAGE { ONE_PAGE } else { LARGEST };
+        let wanted = (least + spare).min(most).min(limit);
         let mut select = db.prepare_cached(
             "SELECT size, cell FROM uaix_free WHERE size BETWEEN ?1 AND ?2 ORDER BY size, cell",
         )?;
@@ -168,8 +192,8 @@ impl Cell {
                  VALUES (?1, zeroblob((SELECT page_size FROM pragma_page_size)), ?2)
                  ON CONFLICT (cell) DO UPDATE SET room = ?2",
             )?;
-            let room = value.bytes.len().next_multiple_of(SPILL_STEP);
-            put.execute((self, padded(value.bytes, room)))?;
+            let room = value.size().next_multiple_of(SPILL_STEP);
+            put.execute((self, value.padded(room)))?;
         }
         Ok(self)
     }
@@ -188,10 +212,21 @@ pub(crate) fn drop_free(db: &Connection) -> Result<()> {
     )?)
 }
 
+/// A value and its annex, from three columns of `row`: a cell's length, its room and its spill.
+pub(crate) fn contents<'r>(
+    row: &'r Row<'_>,
+    first: usize,
+) -> rusqlite::Result<(&'r [u8], &'r [u8])> {
+    let blob = |column| row.get_ref(first + column).ok()?.as_blob().ok();
+    let room = blob(2).or(blob(1)).unwrap_or_default();
+    let length = row.get::<_, u32>(first)? as usize;
+    Ok(room.split_at(length.min(room.len())))
+}
+
 /// A row whose size depends on `room` alone.
-fn columns(room: usize, Value { sequence, bytes }: Value<'_>) -> (i64, i64, Vec<u8>) {
-    let length = bytes.len() as u64;
-    (wide(sequence.get()), wide(length), padded(bytes, room))
+fn columns(room: usize, value: Value<'_>) -> (i64, i64, Vec<u8>) {
+    let length = value.bytes.len() as u64;
+    (wide(value.sequence.get()), wide(length), value.padded(room))
 }
 
 /// Makes a number of 63 bits take eight bytes in a row, where SQLite would give a small one fewer.
@@ -199,13 +234,6 @@ fn columns(room: usize, Value { sequence, bytes }: Value<'_>) -> (i64, i64, Vec<
 fn wide(number: u64) -> i64 {
     let sign = if number < 1 << 62 { i64::MIN } else { 0 };
     number.cast_signed() | sign
-}
-
-fn padded(bytes: &[u8], room: usize) -> Vec<u8> {
-    let mut padded = Vec::with_capacity(room);
-    padded.extend_from_slice(&bytes[..bytes.len().min(room)]);
-    padded.resize(room, 0);
-    padded
 }
 
 impl ToSql for Cell {

@@ -2,73 +2,42 @@
 
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
 use uaix_core::store::{
-    Commit, HeadBytes, HeadChange, HeadEntry, NewRevision, NewRow, Outcome, Row, Version,
+    Commit, HeadBytes, HeadChange, HeadEntry, NewRevision, NewRow, Outcome, Row,
 };
 
 use crate::cell::{Cell, Value};
-use crate::copies::{COPY_BYTES, Copies, Newer};
+use crate::copies::{COPY_BYTES, Newer};
+use crate::entry::Entry;
 use crate::fault::Result;
 use crate::read;
 
-/// What a commit needs to know of a stored package.
-struct Found {
-    package: i64,
-    version: Version,
-    hidden: bool,
-    state: Cell,
-    room: u32,
-    newer: Option<Vec<u8>>,
-}
-
-fn find(db: &Connection, commit: &Commit) -> Result<Option<Found>> {
-    let mut select = db.prepare_cached(
-        "SELECT c.sequence & 0x7fffffffffffffff, p.incarnation, p.id, p.hidden, p.state,
-                length(c.room), p.newer
-         FROM uaix_catalog AS p LEFT JOIN uaix_cells AS c ON c.id = p.state
-         WHERE p.project = ?1 AND p.package_id = ?2",
-    )?;
-    let key = &commit.package;
-    let found = select.query_row((key.project.as_str(), key.package.as_bytes()), |row| {
-        Ok(Found {
-            version: read::version(row)?,
-            package: row.get(2)?,
-            hidden: row.get(3)?,
-            state: row.get(4)?,
-            room: row.get(5)?,
-            newer: row.get(6)?,
-        })
-    });
-    Ok(found.optional()?)
-}
-
 /// Unless the outcome is `Committed`, nothing was written.
 pub(crate) fn apply(db: &Connection, commit: &Commit) -> Result<Outcome> {
-    let found = find(db, commit)?;
+    let found = Entry::with(db, &commit.package, |entry, _| Ok(entry))?;
     if found.as_ref().map(|found| found.version) != commit.base {
         return Ok(Outcome::Stale);
     }
-    let package = match &found {
-        Some(found) => found.package,
+    let mut entry = match found {
+        Some(found) => found,
         None => match insert_package(db, commit)? {
-            Some(package) => package,
+            Some(package) => Entry::without_state(package, commit.version),
             None => return Ok(Outcome::BindingTaken),
         },
     };
-    set_state(db, package, found.as_ref(), commit)?;
     let mut revisions = Vec::with_capacity(commit.revisions.len());
     for new in &commit.revisions {
         let cell = Cell::new(db, Value::plain(&new.content))?;
-        insert_key(db, package, "", &new.number, cell)?;
+        insert_key(db, entry.package, "", &new.number, cell)?;
         revisions.push((new, cell));
     }
     if !commit.heads.is_empty() {
         revisions.sort_unstable_by_key(|(new, _)| new.number);
-        let newer = found.and_then(|found| found.newer).unwrap_or_default();
-        move_heads(db, package, &commit.heads, &revisions, &newer)?;
+        move_heads(db, &mut entry, &commit.heads, &revisions)?;
     }
     for row in &commit.rows {
-        put_row(db, package, row)?;
+        put_row(db, entry.package, row)?;
     }
+    entry.save(db, commit.version, commit.hidden, &commit.state)?;
     Ok(Outcome::Committed)
 }
 
@@ -86,24 +55,6 @@ fn insert_package(db: &Connection, commit: &Commit) -> Result<Option<i64>> {
     Ok((inserted == 1).then(|| db.last_insert_rowid()))
 }
 
-fn set_state(db: &Connection, package: i64, found: Option<&Found>, commit: &Commit) -> Result<()> {
-    let (sequence, bytes) = (commit.version.sequence, &commit.state[..]);
-    let value = Value { sequence, bytes };
-    let state = match found {
-        Some(old) => old.state.replace_in(db, Some(old.room as usize), value)?,
-        None => Cell::renew(db, None, value)?,
-    };
-    let before = found.map(|old| (old.state, old.version.incarnation, old.hidden));
-    if before != Some((state, commit.version.incarnation, commit.hidden)) {
-        let incarnation = commit.version.incarnation.get().cast_signed();
-        let mut update = db.prepare_cached(
-            "UPDATE uaix_catalog SET state = ?2, incarnation = ?3, hidden = ?4 WHERE id = ?1",
-        )?;
-        update.execute((package, state, incarnation, commit.hidden))?;
-    }
-    Ok(())
-}
-
 fn insert_key(
     db: &Connection,
     package: i64,
@@ -118,8 +69,7 @@ fn insert_key(
 
 fn put_row(db: &Connection, package: i64, NewRow { table, row }: &NewRow) -> Result<()> {
     let (table, Row { key, sequence, .. }) = (table.as_str(), row);
-    let (sequence, bytes) = (*sequence, &row.value[..]);
-    let value = Value { sequence, bytes };
+    let value = Value::new(*sequence, &row.value);
     let Some(old) = read::cell(db, package, table, key)? else {
         return insert_key(db, package, table, key, Cell::new(db, value)?);
     };
@@ -140,11 +90,11 @@ fn among<'c>(new: &Revisions<'c>, head: &HeadEntry) -> Option<(&'c NewRevision, 
 
 fn move_heads(
     db: &Connection,
-    package: i64,
+    entry: &mut Entry,
     changes: &[HeadChange],
     new: &Revisions<'_>,
-    newer: &[u8],
 ) -> Result<()> {
+    let (package, places) = (entry.package, &mut entry.places);
     let olds = changes.iter().map(|change| move_head(db, package, change));
     let olds = olds.collect::<Result<Vec<_>>>()?;
     if let [
@@ -159,16 +109,16 @@ fn move_heads(
             number: head.number,
             cell: Some(cell).filter(|_| head.revision.byte_length <= COPY_BYTES),
         };
-        if written.note(db, package, newer)? {
+        if places.note(written) {
             return Ok(());
         }
     }
-    let mut copies = Copies::of(db, package)?;
+    let mut copies = places.read(db)?;
     for (change, old) in changes.iter().zip(olds) {
         let copy = (change.after.as_ref()).map(|head| copy(db, package, head, new));
         copies.replace(old, copy.transpose()?.flatten());
     }
-    copies.save(db, package)
+    places.store(db, package, &copies)
 }
 
 /// Gives the number of the head that was there.

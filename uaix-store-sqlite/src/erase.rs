@@ -8,7 +8,8 @@ use rusqlite::{Connection, ToSql};
 use uaix_core::store::{Erasure, Target};
 
 use crate::cell::Cell;
-use crate::copies::Copies;
+use crate::copies::{Copies, Places};
+use crate::entry::Entry;
 use crate::fault::{Fault, Result};
 use crate::{busy, read};
 
@@ -44,9 +45,13 @@ fn step(db: &Connection, erasure: &Erasure, pass: Pass) -> Result<ControlFlow<()
         _ => return Ok(ControlFlow::Break(())),
     };
     match &erasure.target {
-        Target::Package => return shrink_package(db, package, pass),
+        Target::Package => {
+            let clear = |places: &mut Places| places.store(db, package, &Copies::default());
+            Entry::change_places(db, &erasure.package, clear)?;
+            return shrink_package(db, package, pass);
+        }
         Target::Revisions(revisions) => {
-            Copies::renew(db, package)?;
+            Entry::change_places(db, &erasure.package, |places| places.renew(db, package))?;
             for revision in revisions {
                 item(db, package, "", &revision.number)?;
             }
@@ -73,7 +78,6 @@ fn item(db: &Connection, package: i64, table: &str, key: &dyn ToSql) -> Result<b
 
 /// The package's own row goes last, in a transaction that finds nothing else left.
 fn shrink_package(db: &Connection, package: i64, pass: Pass) -> Result<ControlFlow<()>> {
-    Copies::default().save(db, package)?;
     db.prepare_cached("DELETE FROM uaix_paths WHERE package = ?1")?
         .execute([package])?;
     let items: Vec<(String, Value)> = db

@@ -5,7 +5,7 @@ use uaix_core::Sequence;
 use uaix_core::store::{HeadBytes, Preload};
 
 use crate::cell::{Cell, Value};
-use crate::copies::{COPY_BYTES, Copies};
+use crate::copies::{COPY_BYTES, Copies, Places};
 use crate::fault::Result;
 use crate::schema::{self, Format};
 
@@ -58,12 +58,10 @@ fn move_packages(db: &Connection) -> Result<()> {
         let package: i64 = row.get(2)?;
         update.execute((package, Cell::renew(db, None, value(row)?)?))?;
         let heads = small_heads.query_map((package, COPY_BYTES as u32), head)?;
-        Copies(
-            heads
-                .take(Preload::HEADS)
-                .collect::<rusqlite::Result<_>>()?,
-        )
-        .save(db, package)?;
+        let heads = heads
+            .take(Preload::HEADS)
+            .collect::<rusqlite::Result<_>>()?;
+        Places::default().store(db, package, &Copies(heads))?;
     }
     Ok(())
 }
@@ -86,10 +84,8 @@ fn move_items(db: &Connection) -> Result<()> {
 
 /// The sequence number and bytes in the first two columns.
 fn value<'r>(row: &'r rusqlite::Row<'_>) -> rusqlite::Result<Value<'r>> {
-    Ok(Value {
-        sequence: Sequence::new(row.get::<_, i64>(0)?.cast_unsigned()),
-        bytes: row.get_ref(1)?.as_bytes()?,
-    })
+    let sequence = Sequence::new(row.get::<_, i64>(0)?.cast_unsigned());
+    Ok(Value::new(sequence, row.get_ref(1)?.as_bytes()?))
 }
 
 fn head(row: &rusqlite::Row<'_>) -> rusqlite::Result<HeadBytes> {

@@ -25,6 +25,7 @@ mod cell;
 mod commit;
 mod connection;
 mod copies;
+mod entry;
 mod erase;
 mod fault;
 mod format_1;

@@ -11,6 +11,7 @@ use uaix_core::{Binding, PackageId, ProjectId, Sequence};
 
 use crate::cell::Cell;
 use crate::copies::Copies;
+use crate::entry::Entry;
 use crate::fault::{Fault, Result};
 use crate::format_1;
 use crate::schema::Format;
@@ -96,18 +97,25 @@ fn receipt_at(db: &Connection, package: i64, key: &[u8]) -> Result<Option<Row>> 
     Ok(select.query_row(key, stored_row).optional()?)
 }
 
-pub(crate) fn preload(db: &Connection, key: &PackageKey) -> Result<Option<Preload>> {
-    with_snapshot(db, key, |package, snapshot| {
+/// Unless `format` is the current one, which lasts, the caller holds one state of the file.
+pub(crate) fn preload(
+    db: &Connection,
+    key: &PackageKey,
+    format: Format,
+) -> Result<Option<Preload>> {
+    let with = |snapshot, Copies(heads)| {
         let mut found = Preload::new(snapshot);
-        found.heads = copies(db, package)?.0;
+        found.heads = heads;
         Ok(found)
-    })
-}
-
-pub(crate) fn copies(db: &Connection, package: i64) -> Result<Copies> {
-    match Format::of(db)? {
-        Format::First => format_1::copies(db, package),
-        Format::Current => Copies::of(db, package),
+    };
+    match format {
+        Format::First => with_snapshot(db, key, |package, snapshot| {
+            with(snapshot, format_1::copies(db, package)?)
+        }),
+        Format::Current => Entry::with(db, key, |entry, state| {
+            let snapshot = Snapshot::new(entry.version, state.to_vec(), None);
+            with(snapshot, entry.places.read(db)?)
+        }),
     }
 }
 

@@ -26,6 +26,8 @@ use crate::{SqliteOptions, audit, busy, cell, commit, erase, format_1, open, rea
 pub struct SqliteStore {
     path: PathBuf,
     options: SqliteOptions,
+    /// A file of the first format can be migrated at any time, by this process or another.
+    opened_as: Format,
     readers: Readers,
     writer: Mutex<Connection>,
     /// How many writes wait for it. Reads must not keep taking it first.
@@ -53,6 +55,7 @@ impl SqliteStore {
     pub fn open_with(path: impl AsRef<Path>, options: &SqliteOptions) -> StoreResult<Self> {
         let path = open::locate(path.as_ref(), options.create)?;
         let writer = open::writer(&path, options).map_err(|fault| fault.at(&path))?;
+        let opened_as = Format::of(&writer).map_err(|fault| fault.at(&path))?;
         // There is one index, by whichever link the file is reached.
         let mut index = path.canonicalize().unwrap_or(path.clone()).into_os_string();
         index.push("-index");
@@ -61,6 +64,7 @@ impl SqliteStore {
             discards_index: true,
             path,
             options: options.clone(),
+            opened_as,
             readers: Readers::default(),
             writer: Mutex::new(writer),
             waiting: AtomicUsize::new(0),
@@ -175,7 +179,10 @@ impl Store for SqliteStore {
     }
 
     fn preload(&self, package: &PackageKey) -> StoreResult<Option<Preload>> {
-        self.read(|db| read::preload(db, package))
+        self.read(|db| match self.opened_as {
+            Format::Current => read::preload(db, package, Format::Current),
+            Format::First => in_snapshot(db, || read::preload(db, package, Format::of(db)?)),
+        })
     }
 
     fn revisions(

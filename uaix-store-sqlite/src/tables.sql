@@ -1,6 +1,6 @@
 -- One row for each package. `state` and `copies` are cells. The version's sequence number is in the
--- state's cell, so that an append leaves this row as it is. `newer` lists the heads that have
--- changed since the copies were made.
+-- state's cell, and so is the list of the heads that are newer than the copies, so that a usual
+-- commit leaves this row as it is.
 CREATE TABLE uaix_catalog (
     id          INTEGER PRIMARY KEY,
     project     TEXT    NOT NULL,
@@ -9,8 +9,7 @@ CREATE TABLE uaix_catalog (
     incarnation INTEGER NOT NULL,
     hidden      INTEGER NOT NULL,
     state       INTEGER,
-    copies      INTEGER,
-    newer       BLOB
+    copies      INTEGER
 );
 CREATE UNIQUE INDEX uaix_catalog_by_id ON uaix_catalog (project, package_id);
 CREATE UNIQUE INDEX uaix_catalog_by_binding ON uaix_catalog (project, binding);
@@ -43,6 +42,7 @@ CREATE TABLE uaix_paths (
 ) WITHOUT ROWID;
 
 -- Every value. Rows are only appended, or overwritten at the same size, so SQLite never moves one.
+-- The room has the value's `length` bytes, then the store's own annex if any, and then zeros.
 CREATE TABLE uaix_cells (
     id       INTEGER PRIMARY KEY,
     sequence INTEGER NOT NULL,

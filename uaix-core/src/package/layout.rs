@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::PortablePaths;
-use crate::record::Revision;
+use crate::record::{LogicalPath, Revision};
 use crate::{Problem, ProblemKind, limits};
 
 /// Every way in which `heads` cannot be one package.
@@ -12,6 +12,23 @@ pub(crate) fn check<'h>(heads: impl Iterator<Item = &'h Revision> + Clone) -> Ve
     let files = heads
         .filter(|head| !head.is_tombstone())
         .map(|head| &head.path);
+    if !are_known_and_distinct(files.clone()) {
+        problems.extend(clashes(files));
+    }
+    problems
+}
+
+/// Such paths cannot clash, and most personas have no others.
+fn are_known_and_distinct<'p>(mut paths: impl Iterator<Item = &'p LogicalPath>) -> bool {
+    let add = |seen: u128, path: &LogicalPath| {
+        let own = 1 << path.role()?.index();
+        (seen & own == 0).then_some(seen | own)
+    };
+    paths.try_fold(0, add).is_some()
+}
+
+fn clashes<'p>(files: impl Iterator<Item = &'p LogicalPath> + Clone) -> Vec<Problem> {
+    let mut problems = Vec::new();
     let mut clash = |path, cause: String| {
         let help = "rename or remove one of the two";
         problems.push(Problem::new(ProblemKind::Duplicate, cause, help).in_file(path));
@@ -72,4 +89,20 @@ pub(crate) fn check_size<'h>(heads: impl Iterator<Item = &'h Revision>) -> Resul
     }
     limits::check_package_size(files, bytes)?;
     limits::at_most(all, limits::HEADS, "files and tombstones a package")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::registry::Role;
+
+    #[test]
+    fn known_paths_clash_only_if_they_have_one_role() {
+        let spellings = Role::all().flat_map(Role::spellings);
+        let paths = Vec::from_iter(spellings.map(|text| LogicalPath::new(text).unwrap()));
+        for pair in (paths.iter()).flat_map(|a| paths.iter().map(move |b| [a, b].into_iter())) {
+            let is_sound = clashes(pair.clone()).is_empty();
+            assert_eq!(are_known_and_distinct(pair.clone()), is_sound, "{pair:?}");
+        }
+    }
 }

@@ -282,7 +282,7 @@ impl Role {
     }
 
     /// Its paths, the standard one first. A path is stored by its position, so new ones go at the end.
-    pub(super) fn spellings(self) -> &'static [String] {
+    pub(crate) fn spellings(self) -> &'static [String] {
         static ALL: LazyLock<Vec<Vec<String>>> =
             LazyLock::new(|| Role::all().map(Role::spell).collect());
         &ALL[self.index()]

@@ -194,13 +194,15 @@ impl Residents {
         // Read first, so that a load which comes meanwhile is still noticed.
         let epoch = self.project.epoch()?;
         let (project, options) = (self.project.clone(), self.options.boot.clone());
-        let (clock, mut all) = (project.clock()?, Vec::new());
+        let (clock, mut all) = (project.clock()?, Vec::<(Arc<str>, _)>::new());
         project.boot_each(&options, |package, packet| {
             let found = self.resident(package, packet);
             all.extend(
                 found.map(|character| (character.id().as_str().into(), Arc::new(character))),
             );
         })?;
+        // The map then has little left to sort, which it would do by fetching each name many times.
+        all.sort_by_cached_key(|(id, _)| beginning(id));
         self.roster = all.into_iter().collect();
         (self.changed, self.clock) = (None, clock);
         if epoch != self.epoch {
@@ -252,4 +254,10 @@ impl Residents {
             }
         }
     }
+}
+
+/// A name's first bytes, as a number that sorts as they do.
+fn beginning(name: &str) -> u128 {
+    let byte = |place| name.as_bytes().get(place).copied().unwrap_or(0);
+    u128::from_be_bytes(std::array::from_fn(byte))
 }

@@ -3,8 +3,12 @@
 //!
 //! A route's gate is made from the same declaration as its part of the OpenAPI document, so the two
 //! cannot differ. No body is read before the gate is passed.
+//!
+//! Handing work to a thread that may block costs more than a usual read. So a read's token is checked
+//! on the thread that then makes the call, and no answer leaves until the token has passed.
 
 mod admission;
+mod bearer;
 mod conditions;
 mod form;
 mod rate;
@@ -21,6 +25,7 @@ use axum::routing::MethodRouter;
 use uaix_core::{Error, Master, Token};
 
 pub(crate) use admission::{Admission, Slot};
+pub(crate) use bearer::Bearer;
 pub(crate) use conditions::ChangesUnderItsTag;
 pub(crate) use unread::close_if_unread;
 
@@ -57,16 +62,17 @@ impl Gate {
             request.method().is_safe(),
         );
         let answer = tokio::time::timeout(time, async move {
-            gate.admit(&mut request).await?;
-            // A handler that only waits for its body counts too.
-            let _slot = request.extensions().get::<Slot>().cloned();
-            let conditions = Conditions::of(request.headers());
-            if is_safe {
-                return conditions.apply(next.run(request).await);
-            } else if !gate.takes_parent {
-                conditions.check_untagged()?;
+            // A handler that only waits for its body holds the slot too.
+            let (slot, bearer) = gate.admit(&mut request)?;
+            let confirm = async || match bearer.as_ref().zip(slot.as_ref()) {
+                Some((bearer, slot)) => bearer.confirm(slot).await,
+                None => Ok(()),
+            };
+            if !is_safe {
+                confirm().await?;
             }
-            Ok(next.run(request).await)
+            let answer = gate.answer(request, next).await;
+            confirm().await.and(answer)
         });
         answer.await.unwrap_or_else(|_| {
             let detail = format!("the request took over {time:?}; send it again with the same key");
@@ -75,13 +81,26 @@ impl Gate {
         })
     }
 
-    /// Adds to the request its [`Slot`], and its master or its package.
-    async fn admit(&self, request: &mut Request) -> Result<()> {
+    async fn answer(&self, request: Request, next: Next) -> Result<Response> {
+        if !matches!(*self.access, Access::Open) {
+            form::check(&request, self.takes_query)?;
+        }
+        let conditions = Conditions::of(request.headers());
+        if request.method().is_safe() {
+            return conditions.apply(next.run(request).await);
+        } else if !self.takes_parent {
+            conditions.check_untagged()?;
+        }
+        Ok(next.run(request).await)
+    }
+
+    /// Adds to the request its [`Slot`], and its master or its [`Bearer`].
+    fn admit(&self, request: &mut Request) -> Result<(Option<Slot>, Option<Bearer>)> {
         let (options, admission) = (self.service.options(), &self.service.0.admission);
-        let slot = match &*self.access {
-            Access::Open => return Ok(()),
+        let (slot, bearer) = match &*self.access {
+            Access::Open => return Ok((None, None)),
             Access::Master { disposes } => {
-                let presented: Master = bearer(request.headers())?.parse()?;
+                let presented: Master = secret(request.headers())?.parse()?;
                 let master = options.masters.iter().find(|known| **known == presented);
                 let master = master.ok_or(Error::Unauthenticated)?;
                 if *disposes && !master.may_dispose() {
@@ -90,26 +109,25 @@ impl Gate {
                     return Err(Error::Forbidden(cause.into()).into());
                 }
                 request.extensions_mut().insert(master.clone());
-                admission.enter_as(&master.expose_secret())?
+                (admission.enter_as(&master.expose_secret())?, None)
             }
             Access::Token(scopes) => {
-                let token: Token = bearer(request.headers())?.parse()?;
+                let token: Token = secret(request.headers())?.parse()?;
                 if !options.projects.is_empty() && !options.projects.contains(token.project()) {
                     return Err(Error::Unauthenticated.into());
                 }
                 let slot = admission.enter_as(&token.expose_secret())?;
-                let (engine, scopes) = (options.engine.clone(), scopes.clone());
-                let package = slot.run(move || Ok(engine.authenticate_for(&token, &scopes)?));
-                request.extensions_mut().insert(package.await?);
-                slot
+                let bearer = Bearer::new(options.engine.clone(), token, scopes.clone());
+                request.extensions_mut().insert(bearer.clone());
+                (slot, Some(bearer))
             }
         };
-        request.extensions_mut().insert(slot);
-        form::check(request, self.takes_query)
+        request.extensions_mut().insert(slot.clone());
+        Ok((Some(slot), bearer))
     }
 }
 
-fn bearer(headers: &HeaderMap) -> Result<&str> {
+fn secret(headers: &HeaderMap) -> Result<&str> {
     let mut values = headers.get_all(AUTHORIZATION).iter();
     let only = values.next().filter(|_| values.next().is_none());
     match only.and_then(|value| value.to_str().ok()?.split_once(' ')) {

@@ -137,11 +137,7 @@ pub(super) async fn import_package(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    service
-        .0
-        .admission
-        .make_room_for_archive(&mut caller.slot)
-        .await?;
+    caller.make_room_for_archive(&service).await?;
     let body = read_body(&service, body, u64::MAX).await?;
     let upload = Upload::read(&headers, body, settings).await?;
     let wants_zip = headers
@@ -187,11 +183,7 @@ pub(super) async fn export_package(
         caller.at(id)?,
         audience.clearance.unwrap_or(Sensitivity::FULL),
     );
-    service
-        .0
-        .admission
-        .make_room_for_archive(&mut caller.slot)
-        .await?;
+    caller.make_room_for_archive(&service).await?;
     let answer = caller.run(move |package| {
         let archive = package.with_clearance(clearance).export()?.to_bytes()?;
         Ok(Sealed::new(ZIP, archive))

@@ -41,7 +41,7 @@ pub(super) struct Confinement {
 #[utoipa::path(post, path = "/mcp", security(("token" = [])), params(Confinement))]
 pub(super) async fn exchange(
     State(service): State<Service>,
-    Caller { package, slot, .. }: Caller,
+    caller: Caller,
     Query(Confinement { context }): Query<Confinement>,
     head: Parts,
     Talk(Bytes(message)): Talk<Bytes>,
@@ -49,12 +49,13 @@ pub(super) async fn exchange(
     for origin in head.headers.get_all(ORIGIN) {
         check_origin(service.options(), origin)?;
     }
+    let (slot, caller) = (caller.slot.clone(), caller.without_key());
     let mount = Admitted {
         indexer: service.0.indexer.clone(),
         span: Span::current(),
         _slot: slot.clone(),
     };
-    let server = slot.run(move || Ok(McpServer::mounted(&package, context, mount)?));
+    let server = slot.run(move || Ok(McpServer::mounted(&caller.package()?, context, mount)?));
     let server = server.await?;
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)

@@ -73,9 +73,10 @@ impl View {
         self.reader.list.take_if(|_| changes.is_none());
         let keyring = self.storage.keyring();
         let stored = keyring.wrap_state(&self.key, self.version, &bare, changes, nonce);
-        self.remember(self.storage.cache().get(&self.key).is_some(), || {
-            stored.clone()
-        });
+        // One append is mostly followed by another.
+        let is_appended_to = self.state.last_appended == self.version.sequence && self.is_live();
+        let is_in_use = is_appended_to || self.storage.cache().get(&self.key).is_some();
+        self.remember(is_in_use, || stored.clone());
         stored
     }
 }

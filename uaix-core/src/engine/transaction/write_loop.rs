@@ -26,8 +26,11 @@ impl Storage {
     ) -> Result<T> {
         let (request, mut backoff) = (request.as_ref(), Backoff::new(self));
         let mut rereads = 0..REREADS;
+        // A key that the engine has just made up has no receipt before the first attempt.
+        let mut receipt = request.filter(|r| r.is_named()).map(Request::key);
         loop {
-            let (found, receipts) = View::load_with(self, key, request.map(Request::key))?;
+            let (found, receipts) = View::load_with(self, key, receipt)?;
+            receipt = request.map(Request::key);
             let (view, admitted) = admit(found)?;
             let replay = request.and_then(|r| r.replay(&view, receipts.as_ref()).transpose());
             // A prune can drop an expired receipt, and then its answer, while they are being read.

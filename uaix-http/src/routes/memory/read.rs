@@ -87,11 +87,7 @@ pub(crate) async fn list_memories(
         return at.run(move |memory| Ok(Json(memory.list(&listing)?))).await;
     }
     // It can be as large as an export.
-    at.service
-        .0
-        .admission
-        .make_room_for_archive(&mut at.caller.slot)
-        .await?;
+    at.caller.make_room_for_archive(&at.service).await?;
     at.run(move |memory| {
         let mut lines = Vec::new();
         memory.write_jsonl(&listing, &mut lines)?;

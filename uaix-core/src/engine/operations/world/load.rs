@@ -136,8 +136,8 @@ impl Project {
         Ok((steps, members.len() + replaced))
     }
 
-    /// The commit that makes a package what the slot says.
-    fn take_step(&self, view: View, saved: Option<Sequence>, slot: &SlotName) -> Result<Commit> {
+    /// The change that makes a package what the slot says.
+    fn take_step(&self, view: View, saved: Option<Sequence>, slot: &SlotName) -> Result<Draft<'_>> {
         let mut draft = Draft::new(&self.engine.storage, view);
         let reason = Reason::new(format!("loaded {slot}"))?;
         if let Some(saved) = saved {
@@ -148,7 +148,7 @@ impl Project {
         } else {
             draft.leave(Operation::Load, Some(reason));
         }
-        Ok(draft.into_commit())
+        Ok(draft)
     }
 
     /// The commit for a step of a load that has begun, if there is anything to do.
@@ -166,11 +166,12 @@ impl Project {
                 self.engine.finish_intent(view)?;
                 continue;
             }
-            return match self.take_step(view.clone(), saved, slot) {
+            let step = match self.take_step(view.clone(), saved, slot) {
                 Err(Error::Corrupt { .. }) if view.is_outdated()? => continue,
-                Err(Error::Corrupt { .. }) => self.take_step(view, None, slot).map(Some),
-                commit => commit.map(Some),
+                Err(Error::Corrupt { .. }) => self.take_step(view, None, slot),
+                step => step,
             };
+            return Ok(Some(step?.into_commit()));
         }
     }
 }
