@@ -17,6 +17,7 @@ use uaix_store_postgres::{PostgresOptions, PostgresStore};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const PACKAGES: usize = 10_000;
+const WRITES: usize = 3_000;
 /// About the length of the usual persona's state.
 const STATE_BYTES: usize = 3_800;
 
@@ -98,9 +99,12 @@ fn main() -> Result<()> {
         let ((head, package), body) = (&mut members[pick(call, PACKAGES)], record(call + PACKAGES));
         timed(|| *head = package.put(&voice, body, *head).unwrap().revision_id())
     };
-    let mut other = runtime.block_on(PgConnection::connect(&url))?;
-    let settings = format!("SET search_path = {schema}; SET synchronous_commit = on");
-    runtime.block_on(other.execute(AssertSqlSafe(settings)))?;
+    let connect = async || {
+        let mut db = PgConnection::connect(&url).await?;
+        let settings = format!("SET search_path = {schema}; SET synchronous_commit = on");
+        db.execute(AssertSqlSafe(settings)).await.map(|_| db)
+    };
+    let (mut other, mut third) = (runtime.block_on(connect())?, runtime.block_on(connect())?);
     let mut insert = |call| {
         let insert = sqlx::query("INSERT INTO writes VALUES ($1, $2, $3)");
         let insert = insert
@@ -110,11 +114,16 @@ fn main() -> Result<()> {
         timed(|| runtime.block_on(db.execute(insert)).unwrap())
     };
     let mut swap = |call| timed(|| runtime.block_on(bare_write(&mut other, call)).unwrap());
-    let [ours, bare, floor] = take_turns(3_000, 50, [&mut put, &mut swap, &mut insert]);
+    let mut rows = |call| timed(|| runtime.block_on(same_rows(&mut third, call)).unwrap());
+    let sides: [&mut dyn FnMut(usize) -> _; 4] = [&mut put, &mut swap, &mut rows, &mut insert];
+    let [ours, bare, rows, floor] = take_turns(WRITES, 50, sides);
     let work = "Postgres: durable write ÷ one raw durable insert";
     Figure::ratio(work, &ours, &floor, Target::AtMost(2.5)).report();
     let work = "Postgres, bare work: a raw read, then a swap and three inserts ÷ that insert";
     Figure::ratio(work, &bare, &floor, Target::None).report();
+    let work =
+        "Postgres, bare work: a raw read, then a write's rows in the store's tables ÷ that insert";
+    Figure::ratio(work, &rows, &floor, Target::None).report();
 
     round_trips(&url, &schema)?;
     runtime.block_on(db.execute(AssertSqlSafe(format!("DROP SCHEMA {schema} CASCADE"))))?;
@@ -136,6 +145,32 @@ async fn bare_write(db: &mut PgConnection, call: usize) -> Result<()> {
     let swap = swap.bind(package).bind(sequence).bind(state);
     let swap = swap.bind(record(call)).bind([0_u8; 128]);
     assert_eq!(db.execute(swap).await?.rows_affected(), 3);
+    Ok(())
+}
+
+/// A write's rows, in one plain statement to the store's own tables with their keys and constraints.
+/// It spoils a package that the engine does not write to.
+async fn same_rows(db: &mut PgConnection, call: usize) -> Result<()> {
+    let select = sqlx::query_as(
+        "SELECT package, state FROM package_profile WHERE binding = $1 AND project = 'bench'",
+    );
+    let select = select.bind(format!("npc-{}", pick(call + WRITES, PACKAGES)));
+    let (package, state): (i64, Vec<u8>) = select.fetch_one(&mut *db).await?;
+    let write = sqlx::query(
+        "WITH swapped AS (UPDATE package_profile SET sequence = sequence + 1, state = $2
+                          WHERE package = $1),
+         head AS (UPDATE active_head SET revision_id = gen_random_uuid(), head_number = 100
+                  WHERE package = $1 AND head_number = 1 RETURNING record_id, revision_id),
+         logged AS (INSERT INTO package_row VALUES ($1, 2, 'log', $5, $4)),
+         answered AS (INSERT INTO idempotency_record VALUES ($1, 2, now(), $5, $4))
+         INSERT INTO revision
+         SELECT $1, 100, record_id, revision_id, revision_id, '.uai/personality/voice.uai',
+                'application/json', 'Public', false, 1024, $5, $5, 'owner', 1, now(), $3
+         FROM head",
+    );
+    let write = write.bind(package).bind(state).bind(record(call));
+    let write = write.bind([0_u8; 300]).bind([0_u8; 32]);
+    assert_eq!(db.execute(write).await?.rows_affected(), 1);
     Ok(())
 }
 

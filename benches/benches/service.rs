@@ -7,6 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -329,13 +330,24 @@ fn rate(file: &Path) -> Result<()> {
     let (runtime, bytes) = (tokio::runtime::Runtime::new()?, body.len());
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
     let bare = format!("http://{}", listener.local_addr()?);
-    // A store's calls may block, so the service hands each request to another thread.
-    let handed_over = async |body| tokio::task::spawn_blocking(move || body).await.unwrap();
+    // A revoked token must fail at once, so each request reads the store, on a thread that may block.
+    let db = Arc::new(Mutex::new(rusqlite::Connection::open(file)?));
+    let checked = async |db: Arc<Mutex<rusqlite::Connection>>, body| {
+        let read = move || {
+            let db = db.lock().unwrap();
+            let select = db.prepare_cached("SELECT state FROM uaix_packages WHERE id = 1");
+            let state = select
+                .unwrap()
+                .query_row([], |row| row.get::<_, Vec<u8>>(0));
+            state.map(|_| body).unwrap()
+        };
+        tokio::task::spawn_blocking(read).await.unwrap()
+    };
     let (handler, theirs) = (axum::Router::new(), body.clone());
     let handler = handler
         .route(
             "/threads/{*rest}",
-            get_route(move || handed_over(theirs.clone())),
+            get_route(move || checked(db.clone(), theirs.clone())),
         )
         .fallback(move || std::future::ready(body.clone()));
     runtime.spawn(axum::serve(listener, handler).into_future());
@@ -354,7 +366,7 @@ fn rate(file: &Path) -> Result<()> {
     let [mut ours, mut floor, mut threads] =
         [served, bare.clone(), bare + "/threads"].map(|server| move |_| round(&server));
     let [ours, floor, threads] = take_turns(15, 1, [&mut ours, &mut floor, &mut threads]);
-    let work = "HTTP, bare work: rate of a bare handler with a hand-over to a thread ÷ without";
+    let work = "HTTP, bare work: rate of a bare handler that reads one row on another thread ÷ one that does not";
     Figure::new(work, floor.over(&threads), "×", Target::None).report();
     let work = "HTTP: rate of startups ÷ a handler that has the bytes in memory";
     let rate = (CALLS * CONNECTIONS) as f64 / ours.median().as_secs_f64();

@@ -23,7 +23,7 @@ pub(crate) const PROBLEM_JSON: &str = "application/problem+json";
 pub(crate) struct Code(pub(crate) &'static str);
 
 /// Why a request was not carried out, as an RFC 9457 problem document.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = Problem)]
 pub(crate) struct Refusal {
     r#type: &'static str,

@@ -132,7 +132,7 @@ impl Catalog {
 
     fn overwrite(&self, path: &Path, bytes: &[u8]) -> StoreResult<()> {
         self.disk.remove(path)?;
-        self.disk.create(path, bytes, None)
+        self.disk.create(path, bytes)
     }
 
     fn damaged(&self, path: &Path, cause: &str) -> StoreError {

@@ -275,17 +275,25 @@ impl Disk {
     }
 
     /// Creates a file and flushes it.
-    pub(crate) fn create(
+    pub(crate) fn create(&self, path: &Path, bytes: &[u8]) -> StoreResult<()> {
+        self.flush(path, &self.create_unflushed(path, bytes, None)?)
+    }
+
+    pub(crate) fn create_unflushed(
         &self,
         path: &Path,
         bytes: &[u8],
         permissions: Option<Permissions>,
-    ) -> StoreResult<()> {
+    ) -> StoreResult<File> {
         let mut file = self.create_empty(path)?;
         self.run(Operation::Write, path, || {
             permissions.map_or(Ok(()), |wanted| file.set_permissions(wanted))?;
             file.write_all(bytes)
         })?;
+        Ok(file)
+    }
+
+    pub(crate) fn flush(&self, path: &Path, file: &File) -> StoreResult<()> {
         self.sync(path, || file.sync_all())
     }
 

@@ -188,7 +188,7 @@ impl<'a> Home<'a> {
         let disk = self.parcels.disk;
         self.folders().try_for_each(|at| disk.create_folder(at))?;
         self.begin()?;
-        disk.create(&self.own(GITIGNORE), IGNORE_ALL, None)
+        disk.create(&self.own(GITIGNORE), IGNORE_ALL)
     }
 
     /// Must come before any file is written.
@@ -205,7 +205,8 @@ impl<'a> Home<'a> {
         journal.aftermath = Value::encode(&aftermath)?;
         journal.next_file = self.parcels.next;
         let (bytes, _) = self.parcels.pack(FileNumber::JOURNAL, journal)?;
-        disk.create(&draft, &bytes, None)?;
+        self.parcels.write(draft.clone(), &bytes, None)?;
+        self.parcels.flush()?;
         if names_new_nodes {
             disk.sync_folder(&self.parcels.folder)?;
         }

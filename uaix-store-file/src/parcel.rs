@@ -2,7 +2,7 @@
 //!
 //! A parcel never changes once written, and a value is read without reading its neighbours.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -17,6 +17,8 @@ const MAGIC: &[u8; 8] = b"UAIXFILE";
 const PREFIX: usize = 8 + 4 + 8 + 4;
 /// Reads are widened to multiples of this, so that neighbouring values take one.
 const BLOCK: u64 = 8 << 10;
+/// The most files that are kept open until they are flushed.
+const UNFLUSHED: usize = 8;
 
 /// Names a file of a package's hidden folder. Numbers rise and are never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -89,6 +91,7 @@ pub(crate) struct Parcels<'a> {
     /// The files that the commit in the making no longer needs.
     pub(crate) replaced: Vec<FileNumber>,
     last: Option<Reader>,
+    unflushed: Vec<(PathBuf, File)>,
 }
 
 impl<'a> Parcels<'a> {
@@ -99,6 +102,7 @@ impl<'a> Parcels<'a> {
             next: FileNumber::FIRST,
             replaced: Vec::new(),
             last: None,
+            unflushed: Vec::new(),
         }
     }
 
@@ -110,6 +114,27 @@ impl<'a> Parcels<'a> {
         let file = self.next;
         self.next = FileNumber(file.0.saturating_add(1));
         file
+    }
+
+    /// Writes a new file, which is durable after the next [`Self::flush`]. A file system takes far
+    /// less time to flush several that were all written first.
+    pub(crate) fn write(
+        &mut self,
+        path: PathBuf,
+        bytes: &[u8],
+        permissions: Option<Permissions>,
+    ) -> StoreResult<()> {
+        if self.unflushed.len() == UNFLUSHED {
+            self.flush()?;
+        }
+        let file = self.disk.create_unflushed(&path, bytes, permissions)?;
+        self.unflushed.push((path, file));
+        Ok(())
+    }
+
+    /// Flushes and closes the files that have been written.
+    pub(crate) fn flush(&mut self) -> StoreResult<()> {
+        (self.unflushed.drain(..)).try_for_each(|(path, file)| self.disk.flush(&path, &file))
     }
 
     /// Must come before a parcel is replaced or removed, which Windows may refuse while it is open.

@@ -219,7 +219,8 @@ pub(crate) fn contents<'r>(
 ) -> rusqlite::Result<(&'r [u8], &'r [u8])> {
     let blob = |column| row.get_ref(first + column).ok()?.as_blob().ok();
     let room = blob(2).or(blob(1)).unwrap_or_default();
-    let length = row.get::<_, u32>(first)? as usize;
+    // A length that is damaged must not keep the value from being erased.
+    let length = usize::try_from(row.get::<_, i64>(first)?).unwrap_or(usize::MAX);
     Ok(room.split_at(length.min(room.len())))
 }
 

@@ -97,7 +97,7 @@ fn receipt_at(db: &Connection, package: i64, key: &[u8]) -> Result<Option<Row>> 
     Ok(select.query_row(key, stored_row).optional()?)
 }
 
-/// Unless `format` is the current one, which lasts, the caller holds one state of the file.
+/// For the first format, the caller holds one state of the file.
 pub(crate) fn preload(
     db: &Connection,
     key: &PackageKey,

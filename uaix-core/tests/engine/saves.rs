@@ -314,6 +314,21 @@ fn the_key_of_a_spawn_an_import_or_a_despawn_that_a_load_has_undone_works_again(
 }
 
 #[test]
+fn a_keyed_load_of_many_packages_has_its_answer_in_a_copy_too() {
+    let (world, there) = (World::new(), World::new());
+    world.project.save("start").unwrap();
+    for number in 0..100 {
+        let name = format!("{}-{number}", "guard".repeat(10));
+        world.project.spawn(name, &guard(&[])).unwrap();
+    }
+    let load = |world: &World| world.project.with_key("once").unwrap().load("start");
+    let first = load(&world).unwrap();
+    assert_eq!(first.changed.len(), 100);
+    world.project.copy_to(&there.project, |_, _| {}).unwrap();
+    assert_eq!(load(&there).unwrap(), first);
+}
+
+#[test]
 fn a_prune_drops_what_a_despawned_package_learned_after_its_last_save() {
     let (world, ada) = World::with_ada();
     ada.remember("a greeting");

@@ -15,7 +15,7 @@ struct Claim {
     engine: Engine,
     token: Token,
     scopes: Vec<Scope>,
-    package: OnceLock<StoredPackage>,
+    package: OnceLock<Result<StoredPackage>>,
 }
 
 impl Bearer {
@@ -36,19 +36,18 @@ impl Bearer {
     /// The token's package, if the token is valid and has the route's scopes. It may block.
     pub(crate) fn package(&self) -> Result<StoredPackage> {
         let claim = &*self.0;
-        if let Some(package) = claim.package.get() {
-            return Ok(package.clone());
-        }
-        let package = claim.engine.authenticate_for(&claim.token, &claim.scopes)?;
-        Ok(claim.package.get_or_init(|| package).clone())
+        let ask = || Ok(claim.engine.authenticate_for(&claim.token, &claim.scopes)?);
+        claim.package.get_or_init(ask).clone()
     }
 
-    /// Fails as [`Self::package`] does. It takes a thread only if that has not passed yet.
+    /// Fails as [`Self::package`] does. It takes a thread only if the store has not been asked yet.
     pub(crate) async fn confirm(&self, slot: &Slot) -> Result<()> {
-        if self.0.package.get().is_none() {
-            let bearer = self.clone();
-            slot.run(move || bearer.package()).await?;
+        match self.0.package.get() {
+            Some(known) => known.as_ref().map(drop).map_err(Clone::clone),
+            None => {
+                let bearer = self.clone();
+                slot.run(move || bearer.package().map(drop)).await
+            }
         }
-        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What a request passes before its handler runs: rate, room, token, scopes, form and
+//! What a request passes before the engine is called for it: rate, room, token, scopes, form and
 //! conditions, all within its time.
 //!
 //! A route's gate is made from the same declaration as its part of the OpenAPI document, so the two

@@ -320,6 +320,14 @@ fn each_route_admits_its_scopes_alone_and_answers_as_documented() {
         misspelt.url += if call.url.contains('?') { "&" } else { "?" };
         misspelt.url += "clearence=Public";
         misspelt.send().refused(422, "invalid_argument");
+        // A token that fails is told so, whatever else is wrong with its request.
+        for faulty in [misspelt, call.clone().header("content-encoding", "gzip")] {
+            let unknown = faulty.clone().by(&revoked.token.expose_secret());
+            unknown.send().refused(401, "unauthenticated");
+            for token in &lacking {
+                faulty.clone().by(token).send().refused(403, "forbidden");
+            }
+        }
         for (name, value) in [
             ("content-encoding", "gzip"),
             ("content-range", "bytes 0-1/9"),

@@ -43,10 +43,15 @@ const NOTE: &str = "/api/v1/matm/notes";
 #[test]
 fn an_answer_that_comes_before_the_body_says_that_the_connection_closes() {
     let rig = Rig::limited(Limits::default().body_bytes(100));
-    let refuses = |rig: &Rig, path, token, rest| answer(&connect(rig, &post(path, token, rest)));
+    let refuses =
+        |rig: &Rig, path, token: &str, rest| answer(&connect(rig, &post(path, token, rest)));
     let (unsent, admin) = ("Content-Length: 50\r\n\r\n", &*rig.admin);
+    let issued = rig.ada.issue_token(uaix_core::Grant::admin()).unwrap();
+    rig.ada.revoke_token(issued.credential.id).unwrap();
+    let revoked = issued.token.expose_secret();
     for (path, token, rest, status) in [
         (NOTE, "unknown", unsent, "401"),
+        (NOTE, &revoked, unsent, "401"),
         (NOTE, "unknown", "Transfer-Encoding: chunked\r\n\r\n", "401"),
         ("/api/v1/packages/import", admin, unsent, "400"),
         ("/absent", admin, unsent, "404"),

@@ -73,7 +73,7 @@ impl Plan {
         }
         for write in self.writes {
             let (staged, bytes) = (parcels.allocate(), parcels.read(&write.bytes)?);
-            (parcels.disk).create(&parcels.path(staged), &bytes, write.permissions)?;
+            parcels.write(parcels.path(staged), &bytes, write.permissions)?;
             steps.placements.push(Placement {
                 staged,
                 path: write.path,

@@ -154,7 +154,7 @@ fn write_all(parcels: &mut Parcels<'_>, low: Key, nodes: Vec<Node>) -> StoreResu
         let low = first_low.take().unwrap_or_else(|| node.low());
         let file = parcels.allocate();
         let (bytes, checksum) = parcels.pack(file, &mut node)?;
-        parcels.disk.create(&parcels.path(file), &bytes, None)?;
+        parcels.write(parcels.path(file), &bytes, None)?;
         Ok(Child {
             low,
             file,

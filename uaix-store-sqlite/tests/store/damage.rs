@@ -179,6 +179,19 @@ fn startup_refuses_a_changed_copy_of_a_head_and_does_without_a_missing_one() {
     assert_eq!(mira.boot().unwrap().records(), sound.records());
 }
 
+#[test]
+fn a_package_whose_state_has_a_damaged_length_can_be_erased() {
+    let place = Place::new();
+    let store = place.open();
+    persona(&store, 1);
+    let damage =
+        "UPDATE uaix_cells SET length = 1 << 40 WHERE id = (SELECT state FROM uaix_catalog)";
+    place.sql().execute_batch(damage).unwrap();
+    land(&store, &commit(1, 2, "hidden"));
+    store.erase(&erasure(1, Target::Package)).unwrap();
+    assert!(store.load(&key(1), None).unwrap().is_none());
+}
+
 /// Damages package 1, and returns what its audit finds.
 fn audit_after(damage: impl FnOnce(&Place)) -> Vec<String> {
     let place = Place::new();

@@ -3,10 +3,10 @@
 use std::fs;
 
 use uaix_core::limits;
-use uaix_core::store::{HeadChange, RowQuery, Store, Table};
+use uaix_core::store::{HeadChange, RowQuery, Store, Table, Target};
 use uaix_core::{Digest, RecordState};
 
-use crate::fixture::{Place, commit, key, land, path, persona, put, put_row, usual_write};
+use crate::fixture::{Place, commit, erasure, key, land, path, persona, put, put_row, usual_write};
 
 #[test]
 fn ten_thousand_writes_grow_the_files_by_under_30_mb() {
@@ -36,14 +36,43 @@ fn pages_written(place: &Place, times: u64, write: impl FnMut(u64)) -> f64 {
 }
 
 #[test]
-fn a_usual_write_touches_under_ten_pages() {
+fn a_usual_write_touches_under_nine_pages() {
     let place = Place::new();
     let store = place.open();
     for package in 0..60 {
         persona(&store, package);
     }
     let pages = pages_written(&place, 60, |n| land(&store, &usual_write(n as u8 - 2, 2)));
-    assert!((5.0..10.0).contains(&pages), "{pages}");
+    assert!((5.0..9.0).contains(&pages), "{pages}");
+}
+
+#[test]
+fn a_state_of_any_size_keeps_the_heads_that_are_newer_than_its_copies() {
+    let place = Place::new();
+    let store = place.open();
+    let first = persona(&store, 1);
+    let mut heads = Vec::from_iter((0..27).map(|file| (file, vec![file as u8; 1024])));
+    // Around the room of one page and that of a spill. Six files change, so the copies are renewed.
+    let sizes = [9, 3_990, 4_020, 4_040, 32_700, 32_750, 32_768, 40_960, 9];
+    for (sequence, size) in (2..).zip(sizes.repeat(2)) {
+        let (file, number) = (sequence as u32 % 6, sequence as u32 + 27);
+        let mut write = commit(1, sequence, vec![7; size]);
+        put(&mut write, file, number, number.to_string());
+        land(&store, &write);
+        heads[file as usize] = (number, number.to_string().into_bytes());
+        if sequence == 7 {
+            let old = Target::Revisions(first[..6].to_vec());
+            store.erase(&erasure(1, old)).unwrap();
+        }
+
+        let found = store.preload(&key(1)).unwrap().unwrap();
+        assert!(found.snapshot.state == write.state, "{sequence}");
+        let copies = found
+            .heads
+            .iter()
+            .map(|h| (h.number(), h.content().to_vec()));
+        assert!(copies.eq(heads.clone()), "{sequence}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::engine::format::OpenRow;
+use crate::engine::format::{OpenRow, tables};
 use crate::engine::handles::Project;
 use crate::engine::model::{Member, StoredSlot};
 use crate::engine::transaction::{Rows, View};
@@ -41,15 +41,21 @@ impl Reserved {
         if let (Some(time), None) = (clock, destination.clock()?) {
             destination.set_clock(time)?;
         }
-        let receipts = Rows::all(&self.view, Table::RECEIPTS).collect::<Result<Vec<_>>>()?;
-        for receipts in receipts.chunks(limits::ROWS_PER_COMMIT) {
+        // A long answer must be there before the receipt that points to it.
+        self.copy_rows(destination, &tables::ANSWERS)?;
+        self.copy_rows(destination, &Table::RECEIPTS)
+    }
+
+    fn copy_rows(&self, destination: &Project, table: &Table) -> Result<()> {
+        let rows = Rows::all(&self.view, table.clone()).collect::<Result<Vec<_>>>()?;
+        for rows in rows.chunks(limits::ROWS_PER_COMMIT) {
             destination.write_reserved(None, |draft| {
-                for row in receipts {
+                for row in rows {
                     let row = OpenRow {
                         sequence: Sequence::new(1),
                         ..row.clone()
                     };
-                    draft.put_row(Table::RECEIPTS, row);
+                    draft.put_row(table.clone(), row);
                 }
                 Ok(())
             })?;
