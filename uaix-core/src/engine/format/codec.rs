@@ -101,6 +101,13 @@ impl Encoder {
         postcard::serialize_with_flavor(value, self).expect("a stored value serializes");
     }
 
+    #[inline]
+    pub(super) fn array<const N: usize>(&mut self, bytes: &[u8; N]) {
+        const { assert!(N < 128, "a larger length takes two bytes") };
+        self.bytes.push(N as u8);
+        self.bytes.extend_from_slice(bytes);
+    }
+
     pub(super) fn list(&mut self, items: impl ExactSizeIterator<Item: Encode>) {
         self.scalar(&items.len());
         items.for_each(|item| item.encode(self));
@@ -161,6 +168,15 @@ impl<'b> Decoder<'b> {
         Ok(value)
     }
 
+    #[inline]
+    pub(super) fn array<const N: usize>(&mut self) -> Decoded<[u8; N]> {
+        let after = self.rest.strip_prefix(&[N as u8]);
+        let bytes;
+        (bytes, self.rest) =
+            (after.and_then(<[u8]>::split_first_chunk)).ok_or(Unreadable::Damaged)?;
+        Ok(*bytes)
+    }
+
     pub(super) fn list<T>(
         &mut self,
         mut item: impl FnMut(&mut Self) -> Decoded<T>,
@@ -206,6 +222,26 @@ macro_rules! scalars {
             #[inline]
             fn decode(from: &mut Decoder<'_>) -> Decoded<Self> {
                 from.scalar()
+            }
+        }
+    )+};
+}
+
+/// Stores each id or hash as postcard does its bytes: their number, and then they. Most of a state is
+/// these, and a length that is known beforehand makes them several times as quick.
+macro_rules! arrays {
+    ($($type:ty),+ $(,)?) => {$(
+        impl Encode for $type {
+            #[inline]
+            fn encode(&self, to: &mut Encoder) {
+                to.array(self.as_bytes());
+            }
+        }
+
+        impl Decode for $type {
+            #[inline]
+            fn decode(from: &mut Decoder<'_>) -> Decoded<Self> {
+                from.array().map(Self::from_bytes)
             }
         }
     )+};
@@ -280,7 +316,7 @@ macro_rules! enums {
     )+};
 }
 
-pub(super) use {enums, scalars, structs};
+pub(super) use {arrays, enums, scalars, structs};
 
 pub(super) fn is_set<T: Default + PartialEq>(field: &T) -> bool {
     *field != T::default()

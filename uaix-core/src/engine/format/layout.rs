@@ -8,7 +8,7 @@
 use std::time::Duration;
 
 use super::codec::{
-    Decode, Decoded, Decoder, Encode, Encoder, Format, enums, is_set, scalars, structs,
+    Decode, Decoded, Decoder, Encode, Encoder, Format, arrays, enums, is_set, scalars, structs,
 };
 use super::packing;
 use super::packing::{PackedHead, RareFields, StoredHeads, UsualFields};
@@ -36,10 +36,11 @@ use crate::record::{
     SlotLabel, SlotName, SortKey, TemplateName, VariableName,
 };
 
+arrays! { CredentialId, Digest, EntryId, LeaseId, ManifestRevision, PackageId, RecordId, RevisionId }
+
 scalars! {
-    Authority, Binding, CheckpointName, Confidence, Context, CredentialId, Digest, Duration, EntryId,
-    Epoch, IdempotencyKey, LeaseId, LogName, LogicalPath, ManifestRevision, PackageId, Profile,
-    ProfileName, Reason, RecordId, RevisionId, Sequence, Signatures, SlotLabel, SlotName,
+    Authority, Binding, CheckpointName, Confidence, Context, Duration, Epoch, IdempotencyKey,
+    LogName, LogicalPath, Profile, ProfileName, Reason, Sequence, Signatures, SlotLabel, SlotName,
     SortKey, TemplateName, Timestamp, VariableName,
     // Lists of names, each stored as its place. The golden data pins those places.
     Dimension, ForkKind, ImportAction, ImportOutcome, MediaType, NoticeKind, Operation, Scope,

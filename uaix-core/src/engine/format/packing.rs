@@ -61,6 +61,7 @@ struct Before {
 }
 
 impl Before {
+    #[inline]
     fn pack(&mut self, head: &Head) -> PackedHead {
         let revision = head.revision();
         let usual = UsualFields {
@@ -96,9 +97,12 @@ impl Before {
     }
 
     /// `None` if the first head leaves something out.
+    #[inline]
     fn unpack(&mut self, packed: PackedHead) -> Option<Head> {
         self.manifest_revision = packed.manifest_revision.or(self.manifest_revision);
-        self.usual = packed.usual.or(self.usual.take());
+        if packed.usual.is_some() {
+            self.usual = packed.usual;
+        }
         let (usual, rare) = (self.usual.as_ref()?, packed.rare);
         let rare = rare.map_or_else(RareFields::default, |rare| *rare);
         let revision = Revision {

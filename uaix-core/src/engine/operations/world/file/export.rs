@@ -59,8 +59,8 @@ pub struct SlotExport {
 
 impl SlotExport {
     /// Writes the save file, as [`Project::export_slot`] does.
-    pub fn write(&self, to: impl Write) -> Result<()> {
-        self.write_as(to, Path::new("the save file"))
+    pub fn write(&self, mut to: impl Write) -> Result<()> {
+        self.write_as(&mut to, Path::new("the save file"))
     }
 
     /// Writes the save file, as [`Project::export_slot_to`] does.
@@ -69,7 +69,7 @@ impl SlotExport {
         replace_file(path, Readers::Owner, |file| self.write_as(file, path))
     }
 
-    fn write_as(&self, to: impl Write, name: &Path) -> Result<()> {
+    fn write_as(&self, to: &mut dyn Write, name: &Path) -> Result<()> {
         let slot = &self.stored.slot;
         let mut export = Export {
             project: &self.project,

@@ -22,6 +22,11 @@ use crate::package::medium::{SAVE_MAGIC, begins_like_a_save};
 use crate::record::{Content, Digest, LogName, PackageId, Revision, Sequence, SlotName};
 use crate::{Error, Problem, Result, Timestamp, limits};
 
+/// Any source of a save file, so that a program has one copy of the code that reads it.
+trait SaveFile: Read + Seek {}
+
+impl<T: Read + Seek> SaveFile for T {}
+
 impl Project {
     /// Makes a save file the slot of this name, which can then be [loaded](Self::load).
     ///
@@ -32,10 +37,13 @@ impl Project {
     /// What was forgotten in this project is left out. If a part of one append was forgotten where
     /// the file comes from, that part is forgotten here too, at once and for good.
     pub fn import_slot(&self, slot: impl AsRef<str>, mut file: impl Read + Seek) -> Result<Slot> {
-        let name = SlotName::new(slot)?;
+        self.import_save(SlotName::new(slot)?, &mut file)
+    }
+
+    fn import_save(&self, name: SlotName, file: &mut dyn SaveFile) -> Result<Slot> {
         let start = file.stream_position().map_err(damaged_save)?;
         let (mut disposed, mut lineage) = (self.tombstones()?, FileLineage::default());
-        read(&mut file, |part| {
+        read(file, &mut |part| {
             match part {
                 Part::Template(_) => {}
                 Part::Package(..) => lineage.begin_package(),
@@ -49,7 +57,7 @@ impl Project {
         let prunes = |view: &View| view.world().map(|world| world.prunes);
         let before = prunes(&self.begin_saving()?);
         let mut grafts = Grafts::new(self, &name)?;
-        let occasion = read(file, |part| match part {
+        let occasion = read(file, &mut |part| match part {
             Part::Template(files) => grafts.add_template(&files),
             Part::Package(character, contents) => grafts.begin(*character, contents),
             Part::Entry(entry, _) if disposed.condemn(&entry.row()) => Ok(()),
@@ -73,7 +81,9 @@ impl Project {
 impl Slot {
     /// Checks all of a save file, with no store, and says when its slot was saved.
     pub fn check_file(path: impl AsRef<Path>) -> Result<Timestamp> {
-        with_file(path.as_ref(), |file| Ok(read(file, |_| Ok(()))?.at))
+        with_file(path.as_ref(), |mut file| {
+            Ok(read(&mut file, &mut |_| Ok(()))?.at)
+        })
     }
 
     /// Whether `path` is a save file by its first bytes or its extension, `.uaix-save`. It may be damaged.
@@ -105,7 +115,7 @@ enum Part<'f> {
 }
 
 /// Passes each part to `take`, and returns what the file says of its slot.
-fn read(file: impl Read, mut take: impl FnMut(Part<'_>) -> Result<()>) -> Result<Occasion> {
+fn read(file: &mut dyn Read, take: &mut dyn FnMut(Part<'_>) -> Result<()>) -> Result<Occasion> {
     let mut parser = SaveReader::new(file)?;
     let SaveItem::Begin(at) = parser.next()? else {
         return Err(damaged_save("it has no beginning"));
