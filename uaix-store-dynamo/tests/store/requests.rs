@@ -34,9 +34,12 @@ fn the_usual_calls_take_few_requests() {
         .find(|r| r.logical_path().as_str() == path(0));
     mira.put(path(0), "Changed.\n", record.unwrap().revision_id())
         .unwrap();
-    assert_eq!(fixture.wire.mend(), ["TransactGetItems", WRITE]);
+    assert_eq!(fixture.wire.mend(), ["GetItem", WRITE]);
 
-    mira.append("notes", ["It rained."; 90].map(NewEntry::new))
+    // A key's receipt is read with the state.
+    let keyed = mira.with_key("rain").unwrap();
+    keyed
+        .append("notes", ["It rained."; 90].map(NewEntry::new))
         .unwrap();
     assert_eq!(fixture.wire.mend(), ["TransactGetItems", WRITE]);
 }

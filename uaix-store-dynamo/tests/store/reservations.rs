@@ -62,7 +62,10 @@ fn a_large_write_is_uploaded_once_beside_a_writer_that_tries_before_each_of_its_
         Fate::Pass
     });
     let portrait = noise(1, 500_000);
-    mira.put(".uai/portrait.png", portrait.clone(), None)
+    // With a key, the engine's own load is no `GetItem`.
+    let keyed = mira.with_key("portrait").unwrap();
+    keyed
+        .put(".uai/portrait.png", portrait.clone(), None)
         .unwrap();
     fixture.wire.mend();
 

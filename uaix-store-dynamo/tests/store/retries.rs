@@ -25,7 +25,8 @@ fn live_a_life(rule: impl FnMut(&Request) -> Fate + Send + 'static) -> Vec<Strin
     project.import("mira", &source).unwrap();
     let mira = project.packages().unwrap().remove(0);
     let parent = mira.get(path(0)).unwrap().revision_id();
-    mira.put(path(0), "Changed.\n", parent).unwrap();
+    let keyed = mira.with_key("change").unwrap();
+    keyed.put(path(0), "Changed.\n", parent).unwrap();
     assert_eq!(mira.verify().unwrap().revisions, 62);
     assert!(mira.get(".uai/portrait.png").unwrap().bytes() == noise(1, 500_000));
     mira.purge().unwrap();

@@ -227,7 +227,7 @@ macro_rules! scalars {
     )+};
 }
 
-/// Stores each id or hash as postcard does its bytes: their number, and then they. Most of a state is
+/// Stores each id or hash as postcard does its bytes: a length, and then the bytes. Most of a state is
 /// these, and a length that is known beforehand makes them several times as quick.
 macro_rules! arrays {
     ($($type:ty),+ $(,)?) => {$(

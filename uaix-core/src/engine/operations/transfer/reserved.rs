@@ -41,9 +41,9 @@ impl Reserved {
         if let (Some(time), None) = (clock, destination.clock()?) {
             destination.set_clock(time)?;
         }
-        // A long answer must be there before the receipt that points to it.
-        self.copy_rows(destination, &tables::ANSWERS)?;
-        self.copy_rows(destination, &Table::RECEIPTS)
+        // A prune would drop a long answer that came before the receipt which points to it.
+        self.copy_rows(destination, &Table::RECEIPTS)?;
+        self.copy_rows(destination, &tables::ANSWERS)
     }
 
     fn copy_rows(&self, destination: &Project, table: &Table) -> Result<()> {
