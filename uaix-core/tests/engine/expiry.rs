@@ -120,6 +120,15 @@ fn a_replacement_gives_the_old_token_no_more_time_and_its_caller_no_more_rights(
 }
 
 #[test]
+fn a_token_can_last_for_100_years() {
+    let (_, ada) = World::with_ada();
+    let century = 36_525 * 24 * HOUR;
+    ada.issue_expiring_token(Grant::new([]), century).unwrap();
+    let longer = ada.issue_expiring_token(Grant::new([]), century + TICK);
+    assert_eq!(code(longer), "invalid_argument");
+}
+
+#[test]
 fn expired_tokens_are_dropped_when_the_next_is_issued() {
     let (world, ada) = World::with_ada();
     ada.issue_expiring_token(Grant::new([]), HOUR).unwrap();
@@ -135,7 +144,9 @@ fn expired_tokens_make_room() {
     for _ in 0..limits::NAMED_THINGS {
         ada.issue_expiring_token(Grant::new([]), HOUR).unwrap();
     }
-    assert_eq!(code(ada.issue_token(Grant::runtime())), "limit_exceeded");
+    let full = ada.issue_token(Grant::runtime()).unwrap_err();
+    assert_eq!(full.code(), "limit_exceeded");
+    assert!(full.to_string().contains("revoke one"), "{full}");
     world.clock.sleep(HOUR);
     let new = ada.issue_token(Grant::runtime()).unwrap();
     assert_eq!(ada.credentials().unwrap(), [new.credential]);

@@ -251,3 +251,61 @@ fn a_new_file_beside_a_private_record_is_public() {
         Sensitivity::Public
     );
 }
+
+#[test]
+fn a_new_file_is_public_after_a_private_record_was_deleted() {
+    let (ada, ann, _) = ada_ann_and_bob();
+    make_private(&ada);
+    ada.delete(DIARY, ada.head(DIARY), "burnt").unwrap();
+    fs::remove_file(ann.0.path().join(DIARY)).unwrap();
+    ada.import(&ann.write(JOURNAL, "the weather")).unwrap();
+    assert!(!is_private(&ada, JOURNAL));
+}
+
+/// For an import that is in conflict: whether following would give it a base.
+fn lacks_base(ada: &StoredPackage, source: &Package) -> bool {
+    match ada.import(source) {
+        Err(Error::Diverged(bundle)) => bundle.lacks_base,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn the_last_64_origins_have_a_base() {
+    let after = |others: usize| {
+        let (ada, ann, _) = ada_ann_and_bob();
+        let unchanged = ann.read();
+        for other in 0..others {
+            let by = ImportOptions::new().origin(Origin::named(&other.to_string()));
+            ada.import_with(&unchanged, &by).unwrap();
+        }
+        (ada, ann.write(NOTES, "second"))
+    };
+    let (ada, edit) = after(63);
+    ada.import(&edit).unwrap();
+    assert_eq!(ada.text(NOTES), "second");
+    let (ada, edit) = after(64);
+    assert!(lacks_base(&ada, &edit));
+}
+
+#[test]
+fn following_is_advised_only_for_a_record_that_came_from_a_folder() {
+    let (ada, ann, bob) = ada_ann_and_bob();
+    ada.set(JOURNAL, "written in the game");
+    assert!(!lacks_base(&ada, &ann.write(JOURNAL, "Ann's")));
+
+    let (ada, ..) = ada_ann_and_bob();
+    let sealed = Desk::new(&bob.write(NOTES, "Bob's")).seal();
+    assert!(lacks_base(&ada, &sealed));
+}
+
+#[test]
+fn following_does_not_replace_a_file_that_another_package_brought() {
+    let (ada, ann, _) = ada_ann_and_bob();
+    let other = World::new().add("other", &ann.read());
+    other.set(JOURNAL, "the other's");
+    ada.import(&other.export().unwrap()).unwrap();
+    let outcome = ada.import_with(&ann.write(JOURNAL, "Ann's"), &following());
+    assert_eq!(code(outcome), "diverged");
+    assert_eq!(ada.text(JOURNAL), "the other's");
+}

@@ -168,3 +168,10 @@ fn a_source_that_was_imported_with_new_ids_can_still_change_the_declaration() {
     ada.import(&wider).unwrap();
     assert_eq!(ada.export().unwrap().declaration(), wider.declaration());
 }
+
+#[test]
+fn a_source_with_the_stored_declaration_gets_no_note_about_it() {
+    let (_, ada) = World::with_ada();
+    let receipt = ada.import(&Desk::of(&ada).edit(VOICE, "next")).unwrap();
+    assert_eq!(receipt.notes, []);
+}
