@@ -45,24 +45,38 @@ impl Line {
     }
 }
 
+/// The head and the body of a request or a reply. It does not wait for the connection to end,
+/// because SeaweedFS sometimes leaves one open that it has said it will close.
+fn receive(from: &TcpStream, has_body: bool) -> (String, Vec<u8>) {
+    let (mut reader, mut head, mut body) = (BufReader::new(from), String::new(), Vec::new());
+    while reader.read_line(&mut head).unwrap() > 2 {}
+    let fields = head.to_ascii_lowercase();
+    let field = |name| {
+        let value = fields.lines().find_map(|line| line.strip_prefix(name));
+        value.filter(|_| has_body)
+    };
+    if let Some(length) = field("content-length: ") {
+        body.resize(length.parse().unwrap(), 0);
+        reader.read_exact(&mut body).unwrap();
+    } else if field("transfer-encoding: chunked").is_some() {
+        while !body.ends_with(b"\r\n0\r\n\r\n") && reader.read_until(b'\n', &mut body).unwrap() > 0
+        {
+        }
+    }
+    (head, body)
+}
+
 /// Each connection carries one request.
 fn relay(mut client: TcpStream, server: Option<&str>, plan: &Mutex<Plan>) {
-    let (mut reader, mut head, mut body) = (BufReader::new(&client), String::new(), Vec::new());
-    while reader.read_line(&mut head).unwrap() > 2 {}
-    let length = head
-        .lines()
-        .find_map(|line| line.strip_prefix("content-length: "));
-    let length = length.map_or(0, |length| length.parse().unwrap());
-    reader.take(length).read_to_end(&mut body).unwrap();
+    let (head, body) = receive(&client, true);
     let pass = || {
         let mut server = TcpStream::connect(server.unwrap().trim_start_matches("http://")).unwrap();
         let head = head.replacen("\r\n", "\r\nconnection: close\r\n", 1);
         server
             .write_all(&[head.as_bytes(), &body].concat())
             .unwrap();
-        let mut reply = Vec::new();
-        server.read_to_end(&mut reply).unwrap();
-        reply
+        let (head, body) = receive(&server, !head.starts_with("HEAD "));
+        [head.into_bytes(), body].concat()
     };
     let fate = plan.lock().unwrap()(&head);
     let reply = match fate {
