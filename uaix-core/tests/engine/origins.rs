@@ -276,7 +276,7 @@ fn the_last_64_origins_have_a_base() {
         let (ada, ann, _) = ada_ann_and_bob();
         let unchanged = ann.read();
         for other in 0..others {
-            let by = ImportOptions::new().origin(Origin::named(&other.to_string()));
+            let by = ImportOptions::new().origin(Origin::named(other.to_string()));
             ada.import_with(&unchanged, &by).unwrap();
         }
         (ada, ann.write(NOTES, "second"))
