@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 use uaix_benches::{Figure, Target, boot_everything, is_wanted, memory, persona, pick, record};
-use uaix_core::{Dimension, Engine, Project};
+use uaix_core::{Digest, Dimension, Engine, Project};
 use uaix_game::{Expect, QueueFull, Template, Ticket, World, WorldOptions};
 use uaix_memory::{Context, Note, Query};
 use uaix_store_sqlite::SqliteStore;
@@ -166,6 +166,17 @@ impl Raw {
         Ok(list)
     }
 
+    /// What it takes to verify every package of a listing.
+    fn hash_states(&self) -> Result<()> {
+        let all = "SELECT state FROM uaix_packages WHERE project = 'game'";
+        let mut select = self.0.prepare_cached(all)?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            std::hint::black_box(Digest::of(row.get_ref(0)?.as_blob()?));
+        }
+        Ok(())
+    }
+
     fn save(&self) -> Result<()> {
         let mut put = self
             .0
@@ -196,17 +207,21 @@ fn crowd() -> Result<()> {
         1024.0,
     );
 
-    let (mut openings, mut listings) = (Vec::new(), Vec::new());
+    let (mut openings, mut listings, mut hashings) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..5 {
         drop(world);
         listings.push(millis(|| raw.list())?.0);
+        hashings.push(millis(|| raw.hash_states())?.0);
         let (time, reopened) = millis(|| open(&project))?;
         openings.push(time);
         world = reopened;
     }
-    let [opening, listing] = [openings, listings].map(|times| quantile(times, 0.5));
+    let [opening, listing, hashing] =
+        [openings, listings, hashings].map(|times| quantile(times, 0.5));
     row("open and boot all", opening, "ms", None);
     row("opening ÷ a raw listing", opening / listing, "×", 5.0);
+    let work = "bare work: reading and hashing every state ÷ that listing";
+    row(work, hashing / listing, "×", None);
     frames(&mut world, CROWD)
 }
 

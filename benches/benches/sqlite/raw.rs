@@ -18,14 +18,20 @@ pub(crate) struct Raw {
     changes: Cell<u64>,
 }
 
+/// A connection that is as durable as the store's.
+pub(crate) fn connect(path: &Path) -> Result<Connection> {
+    let db = Connection::open(path)?;
+    // As in the store: without it, SQLite may plan a statement again each time that it is bound.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
+    Ok(db)
+}
+
 impl Raw {
     pub(crate) fn new(path: &Path, packages: usize) -> Result<Self> {
-        let mut db = Connection::open(path)?;
-        // As in the store: without it, SQLite may plan a statement again each time that it is bound.
-        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        let mut db = connect(path)?;
         db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-             CREATE TABLE documents (package INTEGER NOT NULL, path TEXT NOT NULL, body BLOB NOT NULL);
+            "CREATE TABLE documents (package INTEGER NOT NULL, path TEXT NOT NULL, body BLOB NOT NULL);
              CREATE INDEX documents_by_package ON documents (package);
              CREATE TABLE writes (package INTEGER NOT NULL, path TEXT NOT NULL, body BLOB NOT NULL);",
         )?;
