@@ -55,10 +55,11 @@ impl Tables {
             black_box(Digest::of(&state.room));
             let hash = |row: &rusqlite::Row<'_>| {
                 let copies = row.get_ref(0)?.as_blob()?.chunks_exact(COPY_BYTES);
-                Ok(copies.map(|copy| black_box(Digest::of(copy))).count())
+                assert_eq!(copies.len(), Dimension::ALL.len());
+                copies.for_each(|copy| _ = black_box(Digest::of(copy)));
+                Ok(())
             };
-            let hashed = select.query_row([state.copies], hash).unwrap();
-            assert_eq!(hashed, Dimension::ALL.len());
+            select.query_row([state.copies], hash).unwrap();
         })
     }
 
